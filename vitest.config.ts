@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
-    exclude: ["test/contract/**", "test/hosts/**", "test/acceptance/**", "**/node_modules/**"],
+    exclude: ["test/contract/**", "test/hosts/**", "test/acceptance/**", "test/browser/**", "**/node_modules/**"],
     setupFiles: ["test/support/loopback-only.ts"],
     // Stories spend much of their time waiting for git and the database.
     maxWorkers: "100%",

@@ -1,6 +1,6 @@
-import { type Kysely, sql } from "kysely";
+import { statements } from "./statements.ts";
 
-const STATEMENTS = [
+export const kernel = statements([
   `create table inbox (
     id text primary key,
     queue text,
@@ -285,8 +285,4 @@ const STATEMENTS = [
     id boolean primary key check (id),
     at timestamptz not null
   )`,
-];
-
-export async function up(db: Kysely<unknown>): Promise<void> {
-  for (const statement of STATEMENTS) await sql.raw(statement).execute(db);
-}
+]);

@@ -9,7 +9,7 @@ const LAYERS = [
   ["workers"],
   ["src/webhooks", "src/api", "src/web"],
   ["src/workflows"],
-  ["src/github", "src/git", "src/chat", "src/history"],
+  ["src/github", "src/git", "src/chat", "src/history", "src/memory"],
   ["src/kernel"],
   ["src/policy"],
   ["src/platform"],

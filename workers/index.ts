@@ -1,16 +1,19 @@
 import type { App } from "../src/workflows/app.ts";
 import { workBacklog } from "./backlog.ts";
+import { workBoards } from "./boards.ts";
 import { workCommands } from "./commands.ts";
 import { workConfig } from "./config.ts";
 import { workDispatch } from "./dispatch.ts";
 import { workEffects } from "./effects.ts";
 import { workLifecycle } from "./lifecycle.ts";
+import { workMemory } from "./memory.ts";
+import { workMetrics } from "./metrics.ts";
 import { workReviewers } from "./reviewers.ts";
 import { workRollout } from "./rollout.ts";
 import { workSweep } from "./sweep.ts";
 
 /** They run until the storage is closed. */
-export function startWorkers(app: App): Promise<void> {
+export async function startWorkers(app: App): Promise<void> {
   workCommands(app);
   workLifecycle(app);
   workReviewers(app);
@@ -19,5 +22,5 @@ export function startWorkers(app: App): Promise<void> {
   workConfig(app);
   workDispatch(app);
   workEffects(app);
-  return workSweep(app);
+  await Promise.all([workMemory(app), workMetrics(app), workBoards(app), workSweep(app)]);
 }

@@ -1,11 +1,10 @@
-import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { Checkup } from "../protocol/doctor.ts";
 import { text } from "../protocol/fields.ts";
 import type { App } from "../workflows/app.ts";
 import { examine } from "../workflows/doctor/examine.ts";
 import { json, valid } from "./http.ts";
-import { GoalParams, operatorRouter } from "./operator-route.ts";
+import { GoalParams, type OperatorRoute } from "./operator-route.ts";
 
 const Target = z
   .object({
@@ -16,8 +15,7 @@ const Target = z
   })
   .refine(({ repository, number }) => repository || !number, "A number needs its repository");
 
-export function doctorRoutes(api: OpenAPIHono, app: App, adminToken: string): void {
-  const operatorRoute = operatorRouter(api, adminToken);
+export function doctorRoutes(operatorRoute: OperatorRoute, app: App): void {
   operatorRoute(
     {
       method: "get",

@@ -1,4 +1,3 @@
-import type { OpenAPIHono } from "@hono/zod-openapi";
 import { z } from "zod";
 import { locateRepository } from "../github/access.ts";
 import { listGoals } from "../kernel/goals.ts";
@@ -12,16 +11,13 @@ import { explainPullRequest } from "../workflows/explain.ts";
 import { goalStatus } from "../workflows/status.ts";
 import { withdrawTokens } from "../workflows/withdraw-tokens.ts";
 import { errors, failure, json, readJson, valid } from "./http.ts";
-import { GoalParams, operatorRouter } from "./operator-route.ts";
-import { steeringRoutes } from "./steering.ts";
+import { GoalParams, type OperatorRoute } from "./operator-route.ts";
 
 const TokenParams = z.object({ name: text(64) });
 const GoalQuery = z.object({ limit: z.coerce.number().pipe(z.int().min(1).max(10_000)).default(100) });
 
 /** What the operator's token may call. */
-export function operatorRoutes(api: OpenAPIHono, app: App, adminToken: string): void {
-  const operatorRoute = operatorRouter(api, adminToken);
-  steeringRoutes(operatorRoute, app);
+export function operatorRoutes(operatorRoute: OperatorRoute, app: App): void {
   operatorRoute(
     {
       method: "get",

@@ -2,7 +2,10 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { agentCommand } from "./agent.ts";
+import { boardsCommands } from "./boards.ts";
 import { explainCommand } from "./explain.ts";
+import { memoryCommands } from "./memory.ts";
+import { metricsCommands } from "./metrics.ts";
 import type { Reporting } from "./output.ts";
 import { qualifyCommand } from "./qualify/command.ts";
 import type { ReviewersOptions } from "./reviewers.ts";
@@ -10,6 +13,7 @@ import type { SandboxOptions } from "./sandbox.ts";
 import { statusCommand } from "./status.ts";
 import { steeringCommands } from "./steer.ts";
 import { tokenCommand } from "./token.ts";
+import { upkeepCommands } from "./upkeep.ts";
 
 const { description, version } = createRequire(import.meta.url)("../../../package.json") as Record<
   "description" | "version",
@@ -41,7 +45,8 @@ program
   .option("--json", "print JSON")
   .action(async (file: string, options: Reporting) => (await import("./config-check.ts")).checkConfig(file, options));
 program.addCommand(tokenCommand()).addCommand(agentCommand()).addCommand(statusCommand()).addCommand(explainCommand());
-for (const command of steeringCommands()) program.addCommand(command);
+for (const group of [steeringCommands, metricsCommands, boardsCommands, memoryCommands, upkeepCommands])
+  for (const command of group()) program.addCommand(command);
 program
   .command("doctor")
   .description("check the installation, or say why nothing is happening on a goal")

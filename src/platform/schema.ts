@@ -20,9 +20,12 @@ import type {
 } from "./documents.ts";
 import type { Tracking } from "./pull-request-documents.ts";
 import type { QueueName } from "./storage/queues.ts";
+import type { BoardsTables } from "./tables/boards.ts";
+import type { MemoryTables } from "./tables/memory.ts";
+import type { MetricsTables } from "./tables/metrics.ts";
 
 /** The tables, as Kysely sees them. */
-export interface Schema {
+export interface Schema extends MetricsTables, BoardsTables, MemoryTables {
   /** Webhook deliveries, and our own notes to a worker. `due_at` is null once an entry is handled. */
   inbox: {
     id: string;

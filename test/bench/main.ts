@@ -5,6 +5,9 @@ const SUITES: Record<string, () => Promise<{ run: Suite }>> = {
   "main-job": () => import("./main-job.ts"),
   "api-cost": () => import("./api-cost.ts"),
   reviewers: () => import("./reviewers.ts"),
+  views: () => import("./views.ts"),
+  memory: () => import("./memory.ts"),
+  throughput: () => import("./throughput.ts"),
   runner: () => import("./runner.ts"),
 };
 

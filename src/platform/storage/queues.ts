@@ -7,6 +7,9 @@ export const QUEUE_NAMES = [
   "config",
   "dispatch",
   "effects",
+  "memory",
+  "metrics",
+  "boards",
   "sweep",
 ] as const;
 

@@ -1,0 +1,1 @@
+export type BoardsTables = Record<never, never>;

@@ -1,0 +1,1 @@
+export type MemoryTables = Record<never, never>;

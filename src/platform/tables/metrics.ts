@@ -1,0 +1,1 @@
+export type MetricsTables = Record<never, never>;

@@ -1,0 +1,3 @@
+import type { App } from "../src/workflows/app.ts";
+
+export async function workMetrics(_app: App): Promise<void> {}
