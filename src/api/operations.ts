@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Token } from "../kernel/tokens.ts";
+import { GoalStatus } from "../protocol/outcome.ts";
 import { AgentSubmission, ProofSubmission, Release, TurnReceipt } from "../protocol/result.ts";
-import { GoalReference, GoalStatus, RunAdvice } from "../protocol/status.ts";
+import { GoalReference, RunAdvice } from "../protocol/status.ts";
 import { ClaimRequest, Lease, Turn } from "../protocol/turn.ts";
 import type { App } from "../workflows/app.ts";
 import { startFix } from "../workflows/start-fix.ts";

@@ -1,5 +1,6 @@
 import { Command } from "commander";
-import type { GoalStatus, GoalSummary } from "../protocol/status.ts";
+import type { GoalStatus } from "../protocol/outcome.ts";
+import type { GoalSummary } from "../protocol/status.ts";
 import { callServer } from "./operator-client.ts";
 import { type Reporting, report, table } from "./output.ts";
 import { referencePath } from "./reference.ts";

@@ -6,7 +6,7 @@ import { dependenciesOf } from "./conditions.ts";
 import { defectsOf } from "./defects.ts";
 import { pendingEntries } from "./inbox.ts";
 import { PAUSE } from "./pauses.ts";
-import { liveProposal } from "./proposals.ts";
+import { liveProposal, publishedPatchesOf } from "./proposals.ts";
 import { commitKey } from "./subjects.ts";
 import { openTasks } from "./tasks.ts";
 import type { Database, Store } from "./transaction.ts";
@@ -49,7 +49,7 @@ export async function loadGoalState({ db, now, timers, ceiling }: Reader, goal: 
 
 type Context = Pick<
   GoalState,
-  "repository" | "issue" | "pullRequest" | "turnsToday" | "costToday" | "pause" | "defects"
+  "repository" | "issue" | "pullRequest" | "turnsToday" | "costToday" | "pause" | "defects" | "published"
 >;
 
 async function loadContext(db: Database, goal: Goal, now: Date): Promise<Context> {
@@ -58,7 +58,7 @@ async function loadContext(db: Database, goal: Goal, now: Date): Promise<Context
     .selectFrom("daily_budgets")
     .where("repository_id", "=", goal.repository_id)
     .where("day", "=", budgetDay(now));
-  const { issue, pullRequest, turnsToday, costToday, pause, defects, ...repository } = await db
+  const { issue, pullRequest, turnsToday, costToday, pause, defects, published, ...repository } = await db
     .selectFrom("repositories")
     .selectAll()
     .select([
@@ -68,6 +68,7 @@ async function loadContext(db: Database, goal: Goal, now: Date): Promise<Context
       today.select("cost_usd").as("costToday"),
       PAUSE.as("pause"),
       defectsOf(goal.id).as("defects"),
+      publishedPatchesOf(goal.id).as("published"),
     ])
     .where("id", "=", goal.repository_id)
     .executeTakeFirstOrThrow();
@@ -78,6 +79,7 @@ async function loadContext(db: Database, goal: Goal, now: Date): Promise<Context
     turnsToday: turnsToday ?? 0,
     pause,
     defects: defects ?? [],
+    published: published ?? [],
     costToday: Number(costToday ?? 0),
   };
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type AliasedRawBuilder, sql, type Updateable } from "kysely";
+import { type AliasedRawBuilder, type SelectQueryBuilder, sql, type Updateable } from "kysely";
 import type { PullRequestFacts } from "../platform/pull-request-documents.ts";
 import type { Schema } from "../platform/schema.ts";
 import type { Goal } from "../policy/goal/state.ts";
@@ -42,6 +42,7 @@ export function createGoal({ db, now }: Tx, { repositoryId, number }: Subject, r
       requested_by: requestedBy,
       stage: "queued",
       created_at: now,
+      changed_at: now,
     })
     .returningAll()
     .executeTakeFirstOrThrow();
@@ -166,23 +167,25 @@ export function usageOf(db: Database, id: string): Promise<Pick<GoalSummary, key
     .executeTakeFirstOrThrow();
 }
 
-/** Open goals first, then the newest. */
-export function listGoals(db: Database, limit: number): Promise<GoalSummary[]> {
+export function summaries(db: Database): SelectQueryBuilder<Schema, "goals" | "repositories", GoalSummary> {
   return db
     .selectFrom("goals")
     .innerJoin("repositories", "repositories.id", "goals.repository_id")
     .select([
       "full_name as repository",
       "number as issue",
+      "title",
       "stage",
       "route",
       "pull_request as pullRequest",
       "turns_spent as turnsSpent",
       total("costUsd"),
       total("tokens"),
-    ])
-    .orderBy("ended_at", "desc")
-    .orderBy("created_at", "desc")
-    .limit(limit)
-    .execute();
+      sql<string>`to_char(changed_at at time zone 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')`.as("changedAt"),
+    ]);
+}
+
+/** Open goals first, then the newest. */
+export function listGoals(db: Database, limit: number): Promise<GoalSummary[]> {
+  return summaries(db).orderBy("ended_at", "desc").orderBy("created_at", "desc").limit(limit).execute();
 }

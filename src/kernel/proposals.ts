@@ -1,6 +1,7 @@
-import { type Insertable, sql, type Updateable } from "kysely";
+import { type Insertable, type RawBuilder, sql, type UpdateObject } from "kysely";
 import type { Schema } from "../platform/schema.ts";
-import type { Proposal } from "../policy/goal/state.ts";
+import type { PatchRecord, Proposal } from "../policy/goal/state.ts";
+import type { AgentResult } from "../protocol/result.ts";
 import type { Database, Tx } from "./transaction.ts";
 
 const IS_LIVE = sql<boolean>`state in ('verifying', 'ready', 'pushed')`;
@@ -52,11 +53,28 @@ export async function patchOf(db: Database, id: string): Promise<Uint8Array | nu
 }
 
 /** Changes nothing once the proposal is closed. */
-export async function updateProposal({ db }: Tx, id: string, changes: Updateable<Schema["proposals"]>): Promise<void> {
+export async function updateProposal(
+  { db }: Tx,
+  id: string,
+  changes: UpdateObject<Schema, "proposals">,
+): Promise<void> {
   await db.updateTable("proposals").set(changes).where("id", "=", id).where(IS_LIVE).execute();
 }
 
-/** Keeps the ids and the proof, and erases all that the agent wrote. */
+/** As a column, so that loading a goal takes no further query. */
+export function publishedPatchesOf(goalId: string): RawBuilder<PatchRecord[] | null> {
+  return sql`(select jsonb_agg(patches) from (
+    select revision, change, result, plan, proof, waiver, privileged_workflows from proposals
+    where goal_id = ${goalId} and state = 'published' and change is not null order by created_at
+  ) patches)`;
+}
+
+/** Keeps the ids and the proof. What the agent said of a published patch stays for its reviewers, until `eraseProse`. */
 export function closeProposal(tx: Tx, id: string, state: "published" | "discarded"): Promise<void> {
-  return updateProposal(tx, id, { state, patch: null, result: null, guidance: null });
+  const result = state === "published" ? sql<AgentResult | null>`case when change is not null then result end` : null;
+  return updateProposal(tx, id, { state, patch: null, result, guidance: null });
+}
+
+export async function eraseProse({ db }: Tx, goalId: string): Promise<void> {
+  await db.updateTable("proposals").set({ result: null }).where("goal_id", "=", goalId).execute();
 }

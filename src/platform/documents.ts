@@ -1,6 +1,6 @@
 import type { GateKind } from "../protocol/gate.ts";
 import type { AgentResult, Disposition, ProofStep } from "../protocol/result.ts";
-import type { Outcome } from "../protocol/status.ts";
+import type { End } from "../protocol/status.ts";
 import type { Verification } from "../protocol/turn.ts";
 import type { PullRequestFacts } from "./pull-request-documents.ts";
 
@@ -19,6 +19,8 @@ export interface IssueFacts {
 /** What decides whether work on an issue may start. */
 export interface IssueEvidence {
   complete: boolean;
+  /** Absent until the issue is next read, where it was stored without one. */
+  title?: string;
   /** Digest of the title and body. */
   text: string;
   /** When either was last seen to be edited by somebody without write access. */
@@ -54,7 +56,7 @@ export interface Acceptance {
 }
 
 export interface Ending {
-  outcome: Outcome;
+  outcome: End;
   reason: string;
 }
 
@@ -68,6 +70,7 @@ export interface Blocker {
 
 export interface Change {
   tree: string;
+  files: string[];
   /** Every changed path that matches `test_paths`, deleted ones too. */
   testFiles: string[];
   deletedFiles: string[];

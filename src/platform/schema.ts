@@ -69,6 +69,11 @@ export interface Schema extends MetricsTables, BoardsTables, MemoryTables {
     sequel: Sequel | null;
     /** Derived; stored so that lists need not work it out. */
     stage: Stage;
+    /** Of the whole outcome as last derived, so that `changed_at` moves only when that does. */
+    outcome_digest: string | null;
+    changed_at: Generated<Date>;
+    title: string | null;
+    reproduction: NonNullable<AgentResult["reproduction"]> | null;
     route: Route | null;
     pull_request: number | null;
     tracking: Tracking | null;
@@ -156,7 +161,7 @@ export interface Schema extends MetricsTables, BoardsTables, MemoryTables {
     ended_at: Date | null;
   };
   daily_budgets: { repository_id: number; day: string; turns: number; cost_usd: Generated<string> };
-  /** What a turn proposed: a patch, or a comment when `change` is null. Its text is erased once it is used or dropped. */
+  /** What a turn proposed: a patch, or a comment when `change` is null. Its text is erased by the end of its goal. */
   proposals: {
     id: string;
     goal_id: string;

@@ -4,7 +4,7 @@ import { GATE_KINDS } from "./gate.ts";
 import { TurnKind } from "./turn.ts";
 
 export const OUTCOMES = ["merged", "closed", "commented", "triaged", "stopped"] as const;
-export type Outcome = (typeof OUTCOMES)[number];
+export type End = (typeof OUTCOMES)[number];
 
 export const Stage = z.enum([
   "waiting",
@@ -29,12 +29,14 @@ export type Route = z.infer<typeof Route>;
 export const GoalSummary = z.object({
   repository: z.string(),
   issue: z.int(),
+  title: z.string().nullable(),
   stage: Stage,
   route: Route.nullable(),
   pullRequest: z.int().nullable(),
   turnsSpent: z.int(),
   costUsd: z.number().nullable().describe("What its turns cost. Null if no host reported any."),
   tokens: z.number().nullable(),
+  changedAt: z.iso.datetime(),
 });
 export type GoalSummary = z.infer<typeof GoalSummary>;
 
@@ -44,7 +46,13 @@ export const Sequel = z.object({
 });
 export type Sequel = z.infer<typeof Sequel>;
 
-export const Gate = z.object({ kind: z.enum(GATE_KINDS), question: z.string(), reasons: z.array(z.string()) });
+export const Gate = z.object({
+  kind: z.enum(GATE_KINDS),
+  question: z.string(),
+  reasons: z.array(z.string()),
+  closesBy: z.enum(["config", "cause"]).optional().describe("Set where no approval can settle it."),
+});
+export type Gate = z.infer<typeof Gate>;
 
 export const OpenGate = Gate.extend({ repository: z.string(), issue: z.int() });
 export type OpenGate = z.infer<typeof OpenGate>;
@@ -56,17 +64,6 @@ export const CapabilityGap = z.object({
   state: z.enum(["reported", "fixed", "confirmed"]),
 });
 export type CapabilityGap = z.infer<typeof CapabilityGap>;
-
-export const GoalStatus = GoalSummary.extend({
-  reasons: z.array(z.string()).describe("Why the goal stands where it does."),
-  setbacks: z.array(z.string()).describe("What went wrong last, until the goal gets past it."),
-  gates: z.array(Gate),
-  draft: z.string().nullable().describe("The agent's comment or patch, while a gate holds it back."),
-  turnsAllowed: z.int(),
-  wouldWrite: z.array(z.string()).describe("In a dry run, the writes that are due."),
-  sequel: Sequel.nullable().describe("What came of the goal's ending."),
-});
-export type GoalStatus = z.infer<typeof GoalStatus>;
 
 export const GoalReference = z.object({
   repository: RepositoryName.describe("owner/name"),

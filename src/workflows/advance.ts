@@ -9,11 +9,12 @@ import { lockGoal, subjectOf, updateGoal } from "../kernel/goals.ts";
 import { revokeGrants } from "../kernel/grants.ts";
 import { leaveNote, pendingEntries } from "../kernel/inbox.ts";
 import { endTurn, eraseNotes, lockRunningTurn } from "../kernel/leases.ts";
-import { closeProposal, liveProposal } from "../kernel/proposals.ts";
+import { closeProposal, eraseProse, liveProposal } from "../kernel/proposals.ts";
 import { subjectKey } from "../kernel/subjects.ts";
 import { addTask, announceEligibleTask, closeTask, makeEligible, openTasks, updateTask } from "../kernel/tasks.ts";
 import { type Store, type Tx, transact } from "../kernel/transaction.ts";
 import { earliest } from "../platform/clock.ts";
+import { digest } from "../platform/digest.ts";
 import type { Ending } from "../platform/documents.ts";
 import { needsGrant, takesWrites } from "../policy/goal/authority.ts";
 import { dependencyKey, hasJustBeenMet } from "../policy/goal/dependencies.ts";
@@ -22,7 +23,9 @@ import { reminders } from "../policy/goal/reminders.ts";
 import type { Goal, GoalState } from "../policy/goal/state.ts";
 import type { Step } from "../policy/goal/step.ts";
 import { track } from "../policy/lifecycle/tracking.ts";
+import { outcomeOf } from "../policy/outcome/outcome.ts";
 import { statusComment } from "../policy/wording/status-comment.ts";
+import type { Outcome } from "../protocol/outcome.ts";
 import { redoOnNewHead } from "./turns/repair.ts";
 
 /** Locks a goal, changes it and advances it, in one transaction. */
@@ -49,12 +52,13 @@ export async function advance(tx: Tx, id: string): Promise<void> {
   await remember(tx, state);
   await syncGates(tx, state, step.questions);
   await placeTasks(tx, state, step);
-  await requestStatusComment(tx, state, step);
+  const outcome = outcomeOf(state, step);
+  await requestStatusComment(tx, state, outcome);
   await requestWrites(tx, state, step);
   const reminder = reminders(state, step, tx.now);
   if (reminder.write && takesWrites(state.repository)) await requestEffect(tx, subjectOf(state.goal), reminder.write);
   if (step.chooseReviewers) await requestChoice(tx, state.goal);
-  await recordStage(tx, state, { ...step, dueAt: step.dueAt ? earliest(step.dueAt, reminder.dueAt) : reminder.dueAt });
+  await recordOutcome(tx, state, outcome, step.dueAt ? earliest(step.dueAt, reminder.dueAt) : reminder.dueAt);
 }
 
 /** Ends all that is under way, takes back authority and erases the agent's text. Defects outlast any end but a stop. */
@@ -64,6 +68,8 @@ export async function endGoal(tx: Tx, goal: Goal, ending: Ending): Promise<void>
   if (stopped) await forgetPendingDefects(tx, goal.id);
   await revokeGrants(tx, goal.id, stopped ? {} : { except: "create_issue" });
   await eraseNotes(tx, goal.id);
+  await eraseProse(tx, goal.id);
+  await leaveNote(tx, "memory", goal.id);
   await leaveNote(tx, "backlog", String(goal.repository_id));
   await updateGoal(tx, goal.id, { ending, ended_at: tx.now });
   await recordGoalEvent(tx, goal, "goal_ended", { ...ending });
@@ -124,11 +130,11 @@ async function placeTasks(tx: Tx, { tasks }: GoalState, { run }: Step): Promise<
   if (run?.verdict === "eligible") await announceEligibleTask(tx);
 }
 
-async function requestStatusComment(tx: Tx, state: GoalState, step: Step): Promise<void> {
-  const { goal, effects, issue, repository } = state;
+async function requestStatusComment(tx: Tx, state: GoalState, outcome: Outcome): Promise<void> {
+  const { goal, effects, issue, repository, proposal } = state;
   if (issue?.state === "gone" || repository.access !== "ok") return;
   const key = statusKey(goal);
-  const intent = { kind: "status_comment", body: statusComment(state, step) } as const;
+  const intent = { kind: "status_comment", body: statusComment(outcome, proposal) } as const;
   const known = effects.find((effect) => effect.key === key);
   if (!known) await requestEffect(tx, subjectOf(goal), { key, intent }, goal.id);
   else if (!isDeepStrictEqual(known.intent, intent) || (known.state === "withheld" && takesWrites(repository)))
@@ -151,9 +157,13 @@ async function requestChoice(tx: Tx, { repository_id, pull_request }: Goal): Pro
   if ((await pendingEntries(tx.db, "reviewers", key)).length === 0) await leaveNote(tx, "reviewers", key);
 }
 
-async function recordStage(tx: Tx, { goal, repository }: GoalState, { stage, reasons, dueAt }: Step): Promise<void> {
-  if (stage === goal.stage && dueAt?.getTime() === goal.due_at?.getTime()) return;
-  await updateGoal(tx, goal.id, { stage, due_at: dueAt ?? null });
+async function recordOutcome(tx: Tx, { goal, repository }: GoalState, outcome: Outcome, dueAt?: Date): Promise<void> {
+  const { stage, reasons, title } = outcome;
+  const outcome_digest = digest(outcome);
+  const hasChanged = outcome_digest !== goal.outcome_digest;
+  if (!hasChanged && dueAt?.getTime() === goal.due_at?.getTime()) return;
+  const changed_at = hasChanged ? tx.now : undefined;
+  await updateGoal(tx, goal.id, { stage, title, outcome_digest, changed_at, due_at: dueAt ?? null });
   if (stage !== goal.stage) await recordGoalEvent(tx, goal, "stage_changed", { stage, reasons });
   if (
     stage !== goal.stage &&

@@ -1,70 +1,94 @@
 import { loadGoalState } from "../kernel/goal-state.ts";
-import { findGoal, usageOf } from "../kernel/goals.ts";
+import { findGoal, findGoalById, usageOf } from "../kernel/goals.ts";
 import { patchOf } from "../kernel/proposals.ts";
 import { findRepositoryByName } from "../kernel/repositories.ts";
 import { covers, type Token } from "../kernel/tokens.ts";
-import type { Database, Store } from "../kernel/transaction.ts";
+import type { Database } from "../kernel/transaction.ts";
 import type { Intent } from "../platform/documents.ts";
 import { needsGrant } from "../policy/goal/authority.ts";
-import { turnsAllowed } from "../policy/goal/budget.ts";
 import { nextStep } from "../policy/goal/next-step.ts";
 import { adviseRun } from "../policy/goal/run-advice.ts";
-import type { Dependency, GoalState } from "../policy/goal/state.ts";
+import type { Dependency, Goal, GoalState } from "../policy/goal/state.ts";
 import type { Step } from "../policy/goal/step.ts";
-import { describeGate } from "../policy/wording/gates.ts";
+import { outcomeOf } from "../policy/outcome/outcome.ts";
 import { paragraphs } from "../policy/wording/list.ts";
 import { describeWrite } from "../policy/wording/writes.ts";
-import type { GoalReference, GoalStatus, RunAdvice } from "../protocol/status.ts";
+import type { GoalStatus } from "../protocol/outcome.ts";
+import type { GoalReference, RunAdvice } from "../protocol/status.ts";
+import type { App } from "./app.ts";
 
-/** The same decision that the status comment shows. Without a token, as the operator sees it. */
-export function goalStatus(store: Store, reference: GoalReference, token?: Token): Promise<GoalStatus | undefined> {
-  return viewGoal(store, reference, token, async (state, { stage, reasons, questions, writes }, db) => {
-    const { goal, repository } = state;
-    const heldBack = repository.config.dry_run ? [...writes.map(({ intent }) => intent), ...unwritten(state)] : [];
-    return {
-      repository: repository.full_name,
-      issue: goal.number,
-      stage,
-      route: goal.route,
-      pullRequest: goal.pull_request,
-      gates: questions.map(describeGate),
-      turnsSpent: goal.turns_spent,
-      turnsAllowed: turnsAllowed(state),
-      ...(await usageOf(db, goal.id)),
-      reasons,
-      setbacks: goal.setbacks,
-      draft: questions.length + heldBack.length > 0 ? await draftsOf(db, state) : null,
-      wouldWrite: heldBack.map(describeWrite),
-      sequel: goal.sequel,
-    };
-  });
+/** Whether a reader may know of a repository. */
+export type Sees = (repositoryId: number) => boolean;
+
+/** A goal as one reader may see it, and the snapshot that it was read from. */
+export interface GoalView {
+  state: GoalState;
+  step: Step;
+  db: Database;
 }
 
-export function runAdvice(store: Store, reference: GoalReference, token: Token): Promise<RunAdvice | undefined> {
-  return viewGoal(store, reference, token, async (state, step) => adviseRun(state, step, token.kinds));
+export const SEES_ALL: Sees = () => true;
+
+/** Without a token, as the operator sees it. */
+export function goalStatus(app: App, reference: GoalReference, token?: Token): Promise<GoalStatus | undefined> {
+  return viewGoal(app, reference, token ? seenBy(token) : SEES_ALL, (view) => statusOf(app, view));
 }
 
-function viewGoal<View>(
-  store: Store,
+export async function goalOutcome(app: App, goalId: string, sees = SEES_ALL): Promise<GoalStatus> {
+  return inSnapshot(app, async (db) => statusOf(app, await loadView(app, db, await findGoalById(db, goalId), sees)));
+}
+
+export function runAdvice(app: App, reference: GoalReference, token: Token): Promise<RunAdvice | undefined> {
+  return viewGoal(app, reference, seenBy(token), async ({ state, step }) => adviseRun(state, step, token.kinds));
+}
+
+export function viewGoal<Result>(
+  app: App,
   { repository: name, issue }: GoalReference,
-  token: Token | undefined,
-  view: (state: GoalState, step: Step, db: Database) => Promise<View>,
-): Promise<View | undefined> {
-  const sees = ({ id }: { id: number }): boolean => !token || covers(token, id);
-  const veiled = (dependency: Dependency): Dependency =>
-    sees(dependency.repository) ? dependency : { ...dependency, hidden: true };
-  // One snapshot, or a change between two reads could show a step that the goal never had.
-  const snapshot = store.db.transaction().setIsolationLevel("repeatable read");
-  return snapshot.execute(async (db) => {
+  sees: Sees,
+  show: (view: GoalView) => Promise<Result>,
+): Promise<Result | undefined> {
+  return inSnapshot(app, async (db) => {
     const repository = await findRepositoryByName(db, name);
-    if (!repository || !sees(repository)) return undefined;
+    if (!repository || !sees(repository.id)) return undefined;
     const goal = await findGoal(db, { repositoryId: repository.id, number: issue });
-    if (!goal) return undefined;
-    const now = store.clock();
-    const whole = await loadGoalState({ ...store, db, now }, goal);
-    const state = { ...whole, dependencies: whole.dependencies.map(veiled) };
-    return view(state, nextStep(state, now), db);
+    return goal && show(await loadView(app, db, goal, sees));
   });
+}
+
+export async function statusOf({ github }: App, { state, step, db }: GoalView): Promise<GoalStatus> {
+  const { goal, repository } = state;
+  const heldBack = repository.config.dry_run ? [...step.writes.map(({ intent }) => intent), ...unwritten(state)] : [];
+  const home = `${github.webUrl}/${repository.full_name}`;
+  return {
+    ...outcomeOf(state, step),
+    ...(await usageOf(db, goal.id)),
+    changedAt: goal.changed_at.toISOString(),
+    links: {
+      issue: `${home}/issues/${goal.number}`,
+      pullRequest: goal.pull_request === null ? null : `${home}/pull/${goal.pull_request}`,
+    },
+    draft: step.questions.length + heldBack.length > 0 ? await draftsOf(db, state) : null,
+    wouldWrite: heldBack.map(describeWrite),
+  };
+}
+
+function seenBy(token: Token): Sees {
+  return (id) => covers(token, id);
+}
+
+/** Or a change between two reads could show a step that the goal never had. */
+function inSnapshot<Result>({ db }: App, read: (db: Database) => Promise<Result>): Promise<Result> {
+  return db.transaction().setIsolationLevel("repeatable read").execute(read);
+}
+
+async function loadView(app: App, db: Database, goal: Goal, sees: Sees): Promise<GoalView> {
+  const veiled = (dependency: Dependency): Dependency =>
+    sees(dependency.repository.id) ? dependency : { ...dependency, hidden: true };
+  const now = app.clock();
+  const whole = await loadGoalState({ ...app, db, now }, goal);
+  const state = { ...whole, dependencies: whole.dependencies.map(veiled) };
+  return { state, step: nextStep(state, now), db };
 }
 
 function unwritten({ effects }: GoalState): Intent[] {

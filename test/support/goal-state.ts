@@ -22,7 +22,13 @@ export const task = (changes: object = {}): any => ({
   ...changes,
 });
 
-export const CHANGE = { tree: "t".repeat(40), tests: ["test/a.js"], testFiles: ["test/a.js"], deletedFiles: [] };
+export const CHANGE = {
+  tree: "t".repeat(40),
+  files: ["src/a.js", "test/a.js"],
+  tests: ["test/a.js"],
+  testFiles: ["test/a.js"],
+  deletedFiles: [],
+};
 
 export const proposal = (changes: object = {}): any => ({
   id: "proposal",
@@ -140,6 +146,7 @@ export function goalState({ goal = {}, config, problems = [], ...rest }: any = {
     dependencies: [],
     tasks: [],
     proposal: undefined,
+    published: [],
     openGates: [],
     rejectedGates: [],
     checkHints: [],

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { GoalStatus, Stage } from "../../protocol/status.ts";
+import type { GoalStatus } from "../../protocol/outcome.ts";
+import type { Stage } from "../../protocol/status.ts";
 import { Person } from "../../simulator/person.ts";
 import { callServer } from "../operator-client.ts";
 import type { Sandbox } from "../sandbox.ts";

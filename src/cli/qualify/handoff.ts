@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SECOND } from "../../platform/clock.ts";
-import type { GoalStatus } from "../../protocol/status.ts";
+import type { GoalStatus } from "../../protocol/outcome.ts";
 import type { LoggedRequest } from "../../simulator/control/request-faults.ts";
 import { Person } from "../../simulator/person.ts";
 import { type Case, REVIEWER } from "./matrix.ts";

@@ -3,7 +3,7 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { MINUTE } from "../../platform/clock.ts";
-import type { GoalStatus } from "../../protocol/status.ts";
+import type { GoalStatus } from "../../protocol/outcome.ts";
 import { type Confinement, runShell } from "../../runner/isolation/shell.ts";
 import { LEDGER } from "../demo/project.ts";
 import { ACCEPTANCE } from "./matrix.ts";

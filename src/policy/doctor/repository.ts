@@ -1,4 +1,4 @@
-import type { GoalStatus } from "../../protocol/status.ts";
+import type { GoalStatus } from "../../protocol/outcome.ts";
 import type { parseConfig } from "../config-file.ts";
 import { type Verdict, verdict } from "./verdict.ts";
 

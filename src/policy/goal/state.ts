@@ -9,6 +9,10 @@ export type Goal = Row<"goals">;
 export type Task = Row<"tasks">;
 export type Repository = Row<"repositories">;
 export type Proposal = Omit<Row<"proposals">, "patch">;
+export type PatchRecord = Pick<
+  Proposal,
+  "revision" | "change" | "result" | "plan" | "proof" | "waiver" | "privileged_workflows"
+>;
 
 export interface Dependency {
   repository: Pick<Repository, "id" | "full_name" | "private" | "default_branch" | "access">;
@@ -39,6 +43,8 @@ export interface GoalState {
   tasks: Task[];
   /** The one proposal on its way to being published. */
   proposal: Proposal | undefined;
+  /** The patches that are in the pull request, oldest first. */
+  published: PatchRecord[];
   openGates: Row<"gates">[];
   rejectedGates: Row<"gates">[];
   /** Not revoked. */

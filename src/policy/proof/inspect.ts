@@ -46,6 +46,7 @@ export function inspectPatch(
   return {
     change: {
       tree,
+      files: files.map(({ path }) => path),
       tests,
       testFiles: changedTests.map(({ path }) => path),
       deletedFiles: files.flatMap(({ path, previousPath, status }) =>

@@ -53,7 +53,7 @@ export function planProof(context: Context, change: Change, result: Proposal["re
 
 /** For a head that somebody else pushed: the goal's regression test, and nothing more. */
 export function planForHead(context: Context, tree: string): ProofPlan {
-  return { ...planProof(context, { tree, tests: [], testFiles: [], deletedFiles: [] }, null), checks: [] };
+  return { ...planProof(context, { tree, files: [], tests: [], testFiles: [], deletedFiles: [] }, null), checks: [] };
 }
 
 /** Changes when the config changes in a way that could mend a failed set-up or a timeout. */

@@ -1,5 +1,5 @@
 import type { GateKind } from "../../protocol/gate.ts";
-import type { GoalStatus } from "../../protocol/status.ts";
+import type { Gate } from "../../protocol/status.ts";
 import type { Question } from "../goal/question.ts";
 
 interface GateWording {
@@ -38,14 +38,14 @@ const GATES: Record<GateKind, GateWording> = {
   unpushable: { question: "Can you update the branch yourself?" },
 };
 
-export function questionText({ kind }: Question): string {
+export function questionText({ kind }: Pick<Gate, "kind">): string {
   return GATES[kind].question;
 }
 
-export function approvalText({ kind }: Question): string {
+export function approvalText({ kind }: Pick<Gate, "kind">): string {
   return GATES[kind].approval ?? "go on";
 }
 
-export function describeGate(question: Question): GoalStatus["gates"][number] {
-  return { kind: question.kind, question: questionText(question), reasons: question.reasons };
+export function describeGate({ kind, reasons, closesBy }: Question): Gate {
+  return { kind, question: questionText({ kind }), reasons, closesBy };
 }

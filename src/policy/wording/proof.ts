@@ -27,6 +27,10 @@ const CLAIMS: Record<Proof["strength"], { title: string; claim: string }> = {
 
 const SIDES = { base_with_tests: "Base with the new tests", patched: "With the patch", base: "Base" } as const;
 
+export function proofTitle(strength: Proof["strength"]): string {
+  return CLAIMS[strength].title;
+}
+
 export function commandLabel(command: string): string {
   return code(command.length > LONGEST_COMMAND ? `${command.slice(0, LONGEST_COMMAND)}…` : command);
 }
@@ -53,7 +57,7 @@ export function proofCheck(proven: Proven): ProofCheck {
   const { strength } = proven.proof;
   return {
     conclusion: strength === "no_failing_test" ? "neutral" : "success",
-    title: CLAIMS[strength].title,
+    title: proofTitle(strength),
     summary: paragraphs(describeProof(proven), `Tree ${code(proven.plan.tree)}.`),
   };
 }

@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parseCommands } from "../../../src/policy/commands/parse.ts";
 import { nextStep } from "../../../src/policy/goal/next-step.ts";
 import { startTracking } from "../../../src/policy/lifecycle/tracking.ts";
+import { outcomeOf } from "../../../src/policy/outcome/outcome.ts";
 import { statusComment } from "../../../src/policy/wording/status-comment.ts";
 import {
   anyPullRequest,
@@ -296,7 +297,7 @@ test("every open goal has a task, a lease, a gate, a condition or a monitor, and
       changes.problems.length > 0 || (state.pullRequest !== null && state.tasks.length === 0 && !state.proposal);
     expect(step.ending !== undefined || moves || waitsForCondition || monitored).toBe(true);
     expect(step.reasons.length + step.questions.length).toBeGreaterThan(0);
-    expect(parseCommands(statusComment(state, step))).toEqual([]);
+    expect(parseCommands(statusComment(outcomeOf(state, step), state.proposal))).toEqual([]);
     for (const { intent, grantIds } of step.writes) {
       const action = NEEDS[intent.kind] ?? intent.kind;
       expect((state.repository.config.authority as any)[action]).not.toBe("deny");
