@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { MINUTE } from "../../platform/clock.ts";
 import { digest } from "../../platform/digest.ts";
-import { type GoalStatus, OUTCOMES, type Stage } from "../../protocol/outcome.ts";
+import type { GoalStatus } from "../../protocol/outcome.ts";
+import { OUTCOMES, type Stage } from "../../protocol/status.ts";
 import type { Host } from "../../runner/hosts/host.ts";
 import { type RunnerOptions, runAgent } from "../../runner/runner.ts";
 import { Person } from "../../simulator/person.ts";
