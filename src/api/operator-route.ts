@@ -6,6 +6,7 @@ import { text } from "../protocol/fields.ts";
 import { bearerToken, errors, failure } from "./http.ts";
 import { route } from "./route.ts";
 
+/** The handler's value is sent as JSON, unless it is a whole response. */
 export type OperatorRoute = (config: RouteConfig, handle: (context: Context) => Promise<object>) => void;
 
 export const GoalParams = z.object({
@@ -25,7 +26,8 @@ export function operatorRouter(api: OpenAPIHono, adminToken: string): OperatorRo
       if (!(await timingSafeEqual(bearerToken(context), adminToken))) {
         throw failure(401, "unauthorized", "This needs the operator's token (FIXLOOP_ADMIN_TOKEN).");
       }
-      return context.json(await handle(context));
+      const reply = await handle(context);
+      return reply instanceof Response ? reply : context.json(reply);
     });
   };
 }

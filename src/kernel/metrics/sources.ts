@@ -1,0 +1,162 @@
+import type { Figure } from "../../policy/metrics/tally.ts";
+
+/** Rows with a `repository_id` and an `at`, and the aggregates over them. All of it is fixed SQL, with no input. */
+export interface Source {
+  rows: string;
+  figures: Partial<Record<Figure, string>>;
+}
+
+/** Not a person's pull request that was adopted. */
+const ON_ISSUE = "goals.pull_request is distinct from goals.number";
+
+const where = (condition: string): string => `count(*) filter (where ${condition})`;
+const total = (kind: string, field: string): string =>
+  `sum((data ->> '${field}')::int) filter (where kind = '${kind}')`;
+const medianSince = (start: string): string =>
+  `percentile_cont(0.5) within group (order by date_part('epoch', at - ${start}))`;
+
+const COUNTED_EVENTS = {
+  patchesJudged: "patch_judged",
+  firstPushesFailed: "first_push_failed",
+  reverts: "merge_reverted",
+  changeRequests: "changes_requested",
+  pushes: "person_pushed",
+  reviewersAccepted: "reviewer_accepted",
+  reviewersOverridden: "reviewer_overridden",
+  boundaryRefusals: "boundary_refused",
+  commandsRefused: "command_refused",
+  duplicateWrites: "duplicate_write",
+} satisfies Source["figures"];
+
+/** The kinds of event that are recorded for the metrics alone. */
+export type MetricEvent = (typeof COUNTED_EVENTS)[keyof typeof COUNTED_EVENTS] | "first_push_passed";
+
+/** A stopped goal's pull request can still be merged or closed, and a closed goal's may only be out of our sight. */
+const FINISHED = `
+  select id, repository_id, ended_at as at, turns_spent, 'merged' as state
+  from goals where ending ->> 'outcome' = 'merged' and ${ON_ISSUE}
+  union all
+  select id, goals.repository_id, case stage when 'closed' then ended_at else observed_at end, turns_spent,
+    facts ->> 'state'
+  from goals join subjects on (subjects.repository_id, subjects.number) = (goals.repository_id, pull_request)
+  where ending ->> 'outcome' <> 'merged' and ${ON_ISSUE}`;
+
+const REVIEW_READY = "kind = 'stage_changed' and data ->> 'stage' in ('review_wait', 'merge_ready')";
+
+export const SOURCES = {
+  started: {
+    rows: `select *, created_at as at, ${ON_ISSUE} as on_issue, ${ON_ISSUE} and turns_spent > 0 as selected from goals`,
+    figures: {
+      goalsStarted: "count(*)",
+      screened: where("on_issue"),
+      selected: where("selected"),
+      routedFix: where("selected and route = 'fix_pr'"),
+      routedComment: where("selected and route = 'comment_only'"),
+      routedTriage: where("selected and route = 'triage_only'"),
+      reachedPullRequest: where("selected and pull_request is not null"),
+      endedWithoutPullRequest: where("selected and pull_request is null and ended_at is not null"),
+    },
+  },
+  opened: {
+    rows: "select * from events where kind = 'effect_done' and data ->> 'kind' = 'pull_request'",
+    figures: { opened: "count(*)" },
+  },
+  finished: {
+    rows: FINISHED,
+    figures: {
+      merged: where("state = 'merged'"),
+      closed: where("state = 'closed'"),
+      mergedTurns: "sum(turns_spent) filter (where state = 'merged')",
+    },
+  },
+  mergedCosts: {
+    rows: `
+      select repository_id, at, sum((usage ->> 'costUsd')::numeric) as cost
+      from (${FINISHED}) finished join turns on goal_id = finished.id
+      where finished.state = 'merged' and kind <> 'verify'
+      group by finished.id, repository_id, at
+      having bool_and(budget_day is null or usage ->> 'costUsd' is not null)`,
+    figures: { mergedWithCost: "count(cost)", mergedCost: "sum(cost)" },
+  },
+  ended: {
+    rows: `select *, ended_at as at from goals where ${ON_ISSUE}`,
+    figures: { secondsToOutcome: medianSince("created_at") },
+  },
+  reviewReady: {
+    rows: `
+      select repository_id, at, created_at
+      from (select goal_id, min(at) as at from events where ${REVIEW_READY} group by goal_id) ready
+      join goals on id = goal_id where ${ON_ISSUE}`,
+    figures: { secondsToReviewReady: medianSince("created_at") },
+  },
+  turns: {
+    rows: `
+      select repository_id, claimed_at as at, budget_day, usage
+      from turns join goals on goals.id = goal_id where kind <> 'verify'`,
+    figures: { turns: "count(budget_day)", cost: "sum((usage ->> 'costUsd')::numeric)" },
+  },
+  events: {
+    rows: `select * from events where kind in ('${Object.values(COUNTED_EVENTS).join("', '")}')`,
+    figures: {
+      ...Object.fromEntries(Object.entries(COUNTED_EVENTS).map(([name, kind]) => [name, where(`kind = '${kind}'`)])),
+      patchesProven: where("kind = 'patch_judged' and data -> 'proven' = 'true'"),
+    },
+  },
+  // A check can fail after all the others have passed.
+  firstPushes: {
+    rows: `
+      select * from events passed where kind = 'first_push_passed'
+        and not exists (select from events where kind = 'first_push_failed' and goal_id = passed.goal_id)`,
+    figures: { firstPushesPassed: "count(*)" },
+  },
+  gates: {
+    rows: `
+      select repository_id, settled_at as at, state
+      from gates join goals on goals.id = goal_id where state in ('approved', 'rejected')`,
+    figures: { approvals: where("state = 'approved'"), rejections: where("state = 'rejected'") },
+  },
+  commands: {
+    rows: "select *, data -> 'decisions' as decisions from events where kind = 'command'",
+    figures: {
+      answers: where(`decisions @> '[{"name": "answer"}]'`),
+      retries: where(`decisions @> '[{"name": "retry"}]'`),
+      pauses: where(`decisions @> '[{"name": "pause"}]'`),
+      stops: where(`decisions @> '[{"name": "stop"}]'`),
+    },
+  },
+  // A goal has the very time of the command that started it.
+  guidance: {
+    rows: `
+      select * from events where kind = 'command' and data -> 'decisions' @> '[{"name": "fix"}]' and not exists (
+        select from goals where (repository_id, number, created_at) = (events.repository_id, events.number, at))`,
+    figures: { guidance: "count(*)" },
+  },
+  observations: {
+    rows: "select *, day::timestamp at time zone 'utc' as at from unchanged_observations",
+    figures: { unchangedObservations: "sum(count)" },
+  },
+  gaps: {
+    rows: "select *, changed_at as at from capability_gaps",
+    figures: {
+      gapsReported: "count(*)",
+      gapsFixed: where("state <> 'reported'"),
+      gapsConfirmed: where("state = 'confirmed'"),
+    },
+  },
+  memory: {
+    rows: "select * from events where kind in ('memory_recalled', 'memory_used')",
+    figures: {
+      memoryRetrieved: total("memory_recalled", "retrieved"),
+      memoryConfirmed: total("memory_recalled", "confirmed"),
+      memoryStale: total("memory_recalled", "stale"),
+      memoryDecisive: total("memory_used", "decisive"),
+      memoryRefuted: total("memory_used", "refuted"),
+    },
+  },
+  ratings: {
+    rows: `
+      select distinct on (repository_id, data ->> 'turn', lower(data ->> 'by')) * from events where kind = 'rated'
+      order by repository_id, data ->> 'turn', lower(data ->> 'by'), at desc, position desc`,
+    figures: { ratingsGood: where("data ->> 'rating' = 'good'"), ratingsBad: where("data ->> 'rating' = 'bad'") },
+  },
+} satisfies Record<string, Source>;
