@@ -1,3 +1,5 @@
+type Circumstances = Partial<Pick<GitError, "status" | "damaged" | "isOutage">>;
+
 /** A git operation that failed. The message is ours, since git's own holds local paths and file contents. */
 export class GitError extends Error {
   override readonly name = "GitError";
@@ -5,20 +7,24 @@ export class GitError extends Error {
   readonly status: number | undefined;
   /** Whether the mirror itself is at fault, so that a new one would help. */
   readonly damaged: boolean;
+  /** Whether the network or the disk is, so that the same command can be expected to work later. */
+  readonly isOutage: boolean;
 
-  constructor(message: string, { status, damaged = false }: { status?: number; damaged?: boolean } = {}) {
+  constructor(message: string, { status, damaged = false, isOutage = false }: Circumstances = {}) {
     super(message);
     this.status = status;
     this.damaged = damaged;
+    this.isOutage = isOutage;
   }
 }
 
 const DAMAGE =
   /^(fatal|error): (not a git repository|bad (tree )?object|(unable|failed) to (read|unpack)|could not read [0-9a-f]{40}|invalid object|(loose|packed) object|object file|packfile|unexpected line in|inflate:|.* does not point to a valid object)/im;
 
-const CAUSES: [RegExp, string][] = [
+const NO_SUCH_COMMIT = /not our ref|unadvertised object|no such remote ref/;
+
+const OUTAGES: [RegExp, string][] = [
   [/No space left|Disk quota/, "the disk is full"],
-  [/not our ref|unadvertised object|no such remote ref/, "the remote does not have that commit"],
   [/Could(n't| not) resolve/, "the name of the host or proxy was not found"],
   [/Failed to connect|Connection refused|CONNECT/, "the remote could not be reached"],
   [/certificate|SSL|TLS|gnutls/, "no trusted TLS connection could be made"],
@@ -42,8 +48,9 @@ export function explainFailure(command: string, stderr: string): GitError {
   if (status === 401) return new GitError(`${failed}: the token was refused.`, { status });
   if (status) return new GitError(`${failed}: the remote answered with HTTP ${status}.`, { status });
   if (DAMAGE.test(stderr)) return new GitError(`${failed}: the mirror is damaged.`, { damaged: true });
-  const cause = CAUSES.find(([pattern]) => pattern.test(stderr))?.[1];
-  return new GitError(cause ? `${failed}: ${cause}.` : `${failed}.`);
+  if (NO_SUCH_COMMIT.test(stderr)) return new GitError(`${failed}: the remote does not have that commit.`);
+  const cause = OUTAGES.find(([pattern]) => pattern.test(stderr))?.[1];
+  return cause ? new GitError(`${failed}: ${cause}.`, { isOutage: true }) : new GitError(`${failed}.`);
 }
 
 /** A git command that was stopped because it ran too long or printed too much. */

@@ -6,6 +6,9 @@ import { git } from "./run-git.ts";
 /** Marks, by its age, when a mirror was last compacted. */
 export const COMPACTED_FILE = "compacted";
 
+/** Beside the mirrors: where patches are applied. */
+export const DRAFTS_FOLDER = "drafts";
+
 const COMPACT_EVERY_MS = 24 * 60 * 60_000;
 const MAX_PACKS = 50;
 const ANY_LEFTOVER = /^(tmp_|\.tmp-)|\.(lock|keep|pid|new)$/;
@@ -17,8 +20,15 @@ async function isOlder(path: string, ageMs: number): Promise<boolean> {
   return stats !== undefined && Date.now() - stats.mtimeMs > ageMs;
 }
 
+/** None in a folder that has not been needed yet. */
+export function namesIn(folder: string): Promise<string[]> {
+  return readdir(folder).catch((error: NodeJS.ErrnoException) =>
+    error.code === "ENOENT" ? [] : Promise.reject(error),
+  );
+}
+
 async function removeLeftovers(folder: string, leftover: RegExp): Promise<void> {
-  for (const name of await readdir(folder)) {
+  for (const name of await namesIn(folder)) {
     const path = join(folder, name);
     if (leftover.test(name) && (await isOlder(path, ABANDONED_AFTER_MS))) {
       await rm(path, { recursive: true, force: true });

@@ -5,6 +5,7 @@ import { type AppliedPatch, applyPatch, buildTree, type PatchProblem } from "./a
 import { readChanges } from "./changes.ts";
 import type { Recipe } from "./drafts.ts";
 import { explainFailure, GitError } from "./git-error.ts";
+import { DRAFTS_FOLDER, namesIn, removeAbandonedScratch } from "./housekeeping.ts";
 import { hasObject } from "./objects.ts";
 import { readFiles, type TextFile } from "./read-files.ts";
 import { type PushResult, type Remote, readHead, swapHead } from "./remote.ts";
@@ -59,6 +60,18 @@ export class Mirrors {
     await store.discard().catch((error: unknown) => {
       throw withoutPath(error);
     });
+  }
+
+  /** The mirrors on this disk, with how long ago any process last used each. */
+  async list(): Promise<{ repositoryId: number; idleMs: number }[]> {
+    const ids = (await namesIn(this.#directory)).flatMap((name) => /^\d+(?=\.git$)/.exec(name) ?? []).map(Number);
+    return Promise.all(ids.map(async (id) => ({ repositoryId: id, idleMs: await this.#store(id).idleMs() })));
+  }
+
+  /** Deletes what killed processes left: half-made mirrors, and drafts with a patch in them. */
+  async removeLeftovers(): Promise<void> {
+    await removeAbandonedScratch(this.#directory);
+    await removeAbandonedScratch(resolve(this.#directory, DRAFTS_FOLDER));
   }
 
   #store(repositoryId: number): Store {

@@ -73,7 +73,8 @@ export async function swapHead(
   const head = await readHead(gitDir, remote, ref);
   if (head === commit) return { outcome: "pushed" };
   if (head !== expectedHead) return { outcome: "moved" };
-  if (SERVER_FAULT.test(summary)) throw new GitError("git push failed: the remote had an internal fault.");
+  if (SERVER_FAULT.test(summary))
+    throw new GitError("git push failed: the remote had an internal fault.", { isOutage: true });
   return { outcome: "refused", reason: describeRefusal(summary, stderr, remote.token) };
 }
 

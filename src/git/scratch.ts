@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { removeAbandonedScratch } from "./housekeeping.ts";
+import { DRAFTS_FOLDER, removeAbandonedScratch } from "./housekeeping.ts";
 import { HEADING_ATTRIBUTES } from "./hunk-headings.ts";
 
 /** Does `work` in a repository that reads the mirror's objects, and is deleted with all that was written to it. */
 export async function inScratch<Result>(mirror: string, work: (gitDir: string) => Promise<Result>): Promise<Result> {
   // All mirrors share the folder, so that work on any of them clears what a killed process left.
-  const folder = join(dirname(mirror), "drafts");
+  const folder = join(dirname(mirror), DRAFTS_FOLDER);
   const gitDir = join(folder, `scratch-${randomUUID()}`);
   const files = {
     HEAD: "ref: refs/heads/main\n",

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, readFile, rename, rm, writeFile } from "node:fs/promises";
+import { mkdir, readFile, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { Drafts } from "./drafts.ts";
 import { GitError } from "./git-error.ts";
@@ -9,7 +9,7 @@ import { hasObject } from "./objects.ts";
 import { download, type Remote } from "./remote.ts";
 import { git } from "./run-git.ts";
 
-/** Tells a mirror from the one that replaced it. */
+/** Tells a mirror from the one that replaced it, and by its age when it was last used. */
 const IDENTITY_FILE = "identity";
 const ATTEMPTS = 3;
 
@@ -38,6 +38,7 @@ export class Store {
       for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
         const identity = (await this.#identity()) ?? (await this.#create());
         if (!identity) continue;
+        await this.#markUsed();
         const [outcome] = await Promise.allSettled([work()]);
         if ((await this.#identity()) !== identity) continue;
         if (outcome.status === "fulfilled") return outcome.value;
@@ -69,6 +70,17 @@ export class Store {
     await download(this.gitDir, await remote(), revision);
     // An untidy mirror still works, and another process may be tidying it.
     await keepHouse(this.gitDir).catch(() => {});
+  }
+
+  async idleMs(): Promise<number> {
+    const stats = await stat(join(this.gitDir, IDENTITY_FILE)).catch(() => undefined);
+    return Date.now() - (stats?.mtimeMs ?? 0);
+  }
+
+  /** A mirror that has just vanished is noticed after the work. */
+  async #markUsed(): Promise<void> {
+    const now = new Date();
+    await utimes(join(this.gitDir, IDENTITY_FILE), now, now).catch(() => {});
   }
 
   #identity(): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import { sql, type Updateable } from "kysely";
 import { later } from "../platform/clock.ts";
 import type { Row, Schema } from "../platform/schema.ts";
 import type { Write } from "../policy/goal/step.ts";
+import { forgetFailures } from "./failures.ts";
 import { type Subject, subjectKey } from "./subjects.ts";
 import type { Database, Tx } from "./transaction.ts";
 
@@ -42,7 +43,32 @@ export async function rearmEffect(tx: Tx, effect: Effect, intent = effect.intent
     }))
     .where("key", "=", effect.key)
     .execute();
+  if (effect.state === "failed") await forgetFailures(tx.db, "effect", [effect.key]);
+  wakeFor(tx, effect);
+}
+
+/** Ends a pending effect's back-off, unless a worker holds it. */
+export async function hastenEffect(tx: Tx, effect: Effect): Promise<void> {
+  await tx.db
+    .updateTable("effects")
+    .set({ due_at: tx.now, attempts: 0 })
+    .where("key", "=", effect.key)
+    .where("lock_id", "is", null)
+    .execute();
+  wakeFor(tx, effect);
+}
+
+function wakeFor(tx: Tx, effect: Effect): void {
   tx.wake("effects", subjectKey({ repositoryId: effect.repository_id, number: effect.number }));
+}
+
+export function findEffect(db: Database, key: string): Promise<Effect> {
+  return db.selectFrom("effects").selectAll().where("key", "=", key).executeTakeFirstOrThrow();
+}
+
+/** After a restore. Any pending write may have been made since the backup, so each is looked for before it is sent. */
+export async function doubtPendingEffects(db: Database): Promise<void> {
+  await db.updateTable("effects").set({ uncertain: true }).where(IS_PENDING).execute();
 }
 
 /** Takes the subject's next due effect for `lockMs`. If the worker dies, the effect simply comes due again. */
@@ -99,6 +125,8 @@ export async function finishEffect(
     .where("lock_id", "=", held.lock_id)
     .returning("key")
     .executeTakeFirst();
+  const hasFailed = held.attempts > 0 || held.error !== null;
+  if (finished && hasFailed && state !== "failed") await forgetFailures(tx.db, "effect", [held.key]);
   return finished !== undefined;
 }
 

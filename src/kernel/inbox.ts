@@ -1,11 +1,15 @@
 import { randomUUID } from "node:crypto";
-import type { Insertable } from "kysely";
+import { type Insertable, sql } from "kysely";
 import type { Row, Schema } from "../platform/schema.ts";
 import type { QueueName } from "../platform/storage/queues.ts";
+import { forgetFailures } from "./failures.ts";
 import type { Database, Tx } from "./transaction.ts";
 
 export type Entry = Row<"inbox">;
 export type NewEntry = Insertable<Schema["inbox"]>;
+
+/** Begins the id of our own notes. A delivery's id has no colon. */
+const NOTE = "note:";
 
 /** An id that is already there is a repeated delivery, and changes nothing. */
 export async function addEntries(db: Database, entries: NewEntry[]): Promise<void> {
@@ -18,7 +22,7 @@ export async function addEntries(db: Database, entries: NewEntry[]): Promise<voi
 
 /** A wake-up that survives a crash or a wiped queue, because it commits with the change that calls for it. */
 export async function leaveNote(tx: Tx, queue: QueueName, subject: string, facts = {}): Promise<void> {
-  await addEntries(tx.db, [{ id: randomUUID(), queue, subject, facts, received_at: tx.now, due_at: tx.now }]);
+  await addEntries(tx.db, [{ id: NOTE + randomUUID(), queue, subject, facts, received_at: tx.now, due_at: tx.now }]);
   tx.wake(queue, subject);
 }
 
@@ -42,27 +46,57 @@ export async function knownEntries(db: Database, ids: string[]): Promise<string[
   return rows.map(({ id }) => id);
 }
 
+/** A delivery is remembered, so that its repeat is known. A note never comes again, and is deleted. */
 export async function markHandled(db: Database, entries: Entry[]): Promise<void> {
-  await db
-    .updateTable("inbox")
-    .set({ due_at: null })
-    .where((eb) => eb("id", "=", eb.fn.any(eb.val(entries.map(({ id }) => id)))))
-    .execute();
+  const ids = entries.map(({ id }) => id);
+  const notes = ids.filter((id) => id.startsWith(NOTE));
+  // First, since a failure that outlived its entry would bring the entry back.
+  if (entries.some(({ attempts }) => attempts > 0)) await forgetFailures(db, "entry", ids);
+  if (notes.length > 0) await sql`delete from inbox where id = any(${notes})`.execute(db);
+  if (notes.length < ids.length) await sql`update inbox set due_at = null where id = any(${ids})`.execute(db);
 }
 
-export async function postpone(db: Database, entries: Entry[], until: Date): Promise<void> {
-  await db
+/**
+ * With no time, the entries are parked: nothing waits for them, and only their failures bring them back.
+ * Returns false if they were handled meanwhile.
+ */
+export async function postpone(db: Database, entries: Entry[], until: Date | null): Promise<boolean> {
+  const { numUpdatedRows } = await db
     .updateTable("inbox")
     .set((eb) => ({ due_at: until, attempts: eb("attempts", "+", 1) }))
     .where((eb) => eb("id", "=", eb.fn.any(eb.val(entries.map(({ id }) => id)))))
     .where("due_at", "is not", null)
-    .execute();
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0;
 }
 
 export function subjectsWithDueEntries(db: Database, now: Date): Promise<Pick<Entry, "queue" | "subject">[]> {
   return db.selectFrom("inbox").select(["queue", "subject"]).distinct().where("due_at", "<=", now).execute();
 }
 
-export async function forgetHandledBefore(db: Database, time: Date): Promise<void> {
-  await db.deleteFrom("inbox").where("received_at", "<", time).where("due_at", "is", null).execute();
+/** The other parked entries that say just what this one says. */
+export async function parkedTwins(db: Database, { id }: Entry): Promise<Entry[]> {
+  const { rows } = await sql<Entry>`
+    select twin.* from failures
+    join inbox twin on twin.id = key
+    join inbox own on (own.queue, own.subject, own.facts) = (twin.queue, twin.subject, twin.facts)
+    where kind = 'entry' and twin.due_at is null and own.id = ${id} and twin.id <> own.id`.execute(db);
+  return rows;
+}
+
+/** Gives the parked entries whose time has come one more try. */
+export async function reviveParkedEntries({ db, now }: Tx): Promise<void> {
+  await sql`
+    update inbox set due_at = ${now} from failures
+    where kind = 'entry' and key = inbox.id and retry_at <= ${now} and due_at is null`.execute(db);
+}
+
+export async function restartEntry(tx: Tx, id: string): Promise<void> {
+  const entry = await tx.db
+    .updateTable("inbox")
+    .set({ due_at: tx.now, attempts: 0 })
+    .where("id", "=", id)
+    .returning(["queue", "subject"])
+    .executeTakeFirst();
+  if (entry?.queue) tx.wake(entry.queue, entry.subject);
 }

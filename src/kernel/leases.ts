@@ -8,6 +8,7 @@ import type { PastTurn } from "../policy/wording/handoff.ts";
 import type { TurnReceipt } from "../protocol/result.ts";
 import { refundTurn, spendTurn } from "./budgets.ts";
 import { recordGoalEvent } from "./events.ts";
+import { forgetFailures } from "./failures.ts";
 import { updateTask } from "./tasks.ts";
 import type { Database, Tx } from "./transaction.ts";
 
@@ -26,6 +27,7 @@ export interface LeaseTerms {
 export async function startTurn(tx: Tx, task: Task, terms: LeaseTerms): Promise<TurnRow> {
   const fence = task.fence + 1;
   await updateTask(tx, task.id, { state: "leased", attempts: task.attempts + 1, fence, blocker: null });
+  await forgetFailures(tx.db, "goal", [task.goal_id]);
   return tx.db
     .insertInto("turns")
     .values({
@@ -128,6 +130,8 @@ export async function endTurn(
     progress,
     notes,
     ended_at: tx.now,
+    claim_id: null,
+    plan: null,
     budget_day: refund ? null : turn.budget_day,
   });
   await tx.db

@@ -127,14 +127,21 @@ export interface ClaimScope {
   number?: number;
 }
 
-/** Locks the first task in line and its goal. Goals that others are changing are passed over, never waited for. */
-export function lockNextTask({ db }: Tx, { kinds, repositoryIds, number = 0 }: ClaimScope): Promise<Task | undefined> {
+/**
+ * Locks the first task in line and its goal. Goals that others are changing are passed over, never waited for, and so
+ * are those that were set aside after a failure.
+ */
+export function lockNextTask(
+  { db, now }: Tx,
+  { kinds, repositoryIds, number = 0 }: ClaimScope,
+): Promise<Task | undefined> {
   return db
     .selectFrom("tasks")
     .innerJoin("goals", "goals.id", "tasks.goal_id")
     .selectAll("tasks")
     .where("tasks.state", "=", sql.lit("eligible"))
     .where("tasks.kind", "in", kinds)
+    .where(sql<boolean>`goals.id::text not in (select key from failures where kind = 'goal' and retry_at > ${now})`)
     .$if(repositoryIds !== null, (query) => query.where("tasks.repository_id", "in", repositoryIds ?? []))
     .$if(number > 0, (query) => query.where((eb) => eb("number", "=", number).or("pull_request", "=", number)))
     .orderBy("tasks.priority")

@@ -28,7 +28,7 @@ describe("fixloop doctor", () => {
     const { exitCode, failed, all } = await doctor();
     expect({ exitCode, failed }).toEqual({ exitCode: 0, failed: {} });
     expect(Object.keys(all).join(" ")).toBe(
-      "permissions events installations webhook database queue runners config dry_run",
+      "permissions events installations webhook database queue parked runners config dry_run",
     );
     expect(await world.writes()).toEqual([]);
   });

@@ -10,7 +10,7 @@ import {
 } from "bullmq";
 import type { Log } from "../log.ts";
 import { PatientWorker, RETRY_MS } from "./patient-worker.ts";
-import { QUEUE_NAMES, type QueueName, type Queues } from "./queues.ts";
+import { type JobCounts, QUEUE_NAMES, type QueueName, type Queues } from "./queues.ts";
 
 /** What differs between BullMQ on Redis and on Postgres. */
 export interface QueueBackend<Connection> {
@@ -97,6 +97,21 @@ export class BullQueues<Connection> implements Queues {
 
   async ping(): Promise<void> {
     await this.#backend.ping();
+  }
+
+  counts(): Promise<JobCounts[]> {
+    return Promise.all(
+      QUEUE_NAMES.map(async (queue) => {
+        const counts = await this.#queues[queue].getJobCounts("waiting", "active", "delayed");
+        const { waiting = 0, active = 0, delayed = 0 } = counts;
+        return { queue, waiting, active, delayed };
+      }),
+    );
+  }
+
+  inspect(): Queue[] {
+    // Their types differ from the default only in the backend.
+    return Object.values(this.#queues) as unknown as Queue[];
   }
 
   async close(): Promise<void> {

@@ -1,5 +1,7 @@
 /** SQLSTATE classes whose messages can quote a value: data exceptions, raised exceptions and internal errors. */
 const QUOTES_VALUES = /^(22|P0|XX)...$/;
+/** Classes that blame the statement or its data, where the others blame the server, its load or the way to it. */
+const BLAMES_STATEMENT = /^(2[0-3]|42|54|P0)...$/;
 
 interface DriverError {
   message?: string;
@@ -21,5 +23,10 @@ export class DatabaseError extends Error {
     super(QUOTES_VALUES.test(code ?? "") ? `The database refused a value in ${routine}` : message || code);
     this.code = code;
     this.constraint = constraint ?? constraint_name;
+  }
+
+  /** Whether the same statement can be expected to work later. */
+  get isOutage(): boolean {
+    return !BLAMES_STATEMENT.test(this.code ?? "");
   }
 }

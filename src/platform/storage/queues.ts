@@ -1,3 +1,5 @@
+import type { Queue } from "bullmq";
+
 export const QUEUE_NAMES = [
   "commands",
   "lifecycle",
@@ -15,6 +17,8 @@ export const QUEUE_NAMES = [
 
 export type QueueName = (typeof QUEUE_NAMES)[number];
 
+export type JobCounts = { queue: QueueName } & Record<"waiting" | "active" | "delayed", number>;
+
 /** Wake-ups for workers. A job carries only its subject: what is to be done is in the database. */
 export interface Queues {
   /**
@@ -29,4 +33,7 @@ export interface Queues {
   every(queue: QueueName, subject: string, intervalMs: number): Promise<void>;
   /** Rejects, quickly, unless wakes can be stored. */
   ping(): Promise<void>;
+  counts(): Promise<JobCounts[]>;
+  /** BullMQ's own queues, only for looking at. */
+  inspect(): Queue[];
 }

@@ -1,4 +1,5 @@
 import type { TurnKind } from "../../protocol/turn.ts";
+import type { Parked } from "../../protocol/upkeep.ts";
 import { type Verdict, verdict } from "./verdict.ts";
 
 export interface Claimant {
@@ -74,4 +75,12 @@ export function judgeQueue(delayed: Delayed[], overdueBefore: Date): Verdict {
       : `${what} is being retried (failures: ${attempts}), next at ${due_at.toISOString()}. The server's log has the cause.`,
   );
   return verdict(problems, "The queue answers, and nothing is overdue.");
+}
+
+export function judgeParked(parked: Parked[]): Verdict {
+  const problems = parked.map(({ id, kind, queue, repository, number, tries, error }) => {
+    const place = repository ? ` on ${repository}${number ? `#${number}` : ""}` : "";
+    return `Parked${place} (${kind}, ${queue}, tries: ${tries}): ${error} Mend the cause, then run \`fixloop parked retry ${id}\`.`;
+  });
+  return verdict(problems, "No work is parked.");
 }

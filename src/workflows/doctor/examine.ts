@@ -10,8 +10,10 @@ import { readManifest } from "../../platform/manifest.ts";
 import { judgeConfigs, judgeDryRuns } from "../../policy/doctor/repository.ts";
 import { judgeEvents, judgeInstallations, judgePermissions, judgeWebhook } from "../../policy/doctor/setup.ts";
 import type { Verdict } from "../../policy/doctor/verdict.ts";
+import { judgeParked } from "../../policy/doctor/work.ts";
 import type { Checkup, Finding } from "../../protocol/doctor.ts";
 import { type App, serves } from "../app.ts";
+import { parkedWork } from "../upkeep/parked.ts";
 import { checkGoal, checkQueue, checkRunners, readConfigs, scopeOf } from "./probes.ts";
 
 export interface Target {
@@ -65,6 +67,7 @@ export async function examine(app: App, { repository: name, number }: Target): P
       return { ok: true, detail: "The database answers." };
     }),
     finding("queue", async () => checkQueue(app, await scope)),
+    finding("parked", async () => judgeParked(await parkedWork(app, await scope))),
     finding("runners", async () => checkRunners(app, await scope)),
     configs && finding("config", async () => judgeConfigs(await configs)),
     configs && finding("dry_run", async () => judgeDryRuns(await configs)),

@@ -1,4 +1,4 @@
-import { classify } from "../../github/errors.ts";
+import { classify, statusOf } from "../../github/errors.ts";
 import {
   finishEffect,
   lockNextEffect,
@@ -7,6 +7,7 @@ import {
   updateHeldEffect,
 } from "../../kernel/effects.ts";
 import { recordGoalEvent } from "../../kernel/events.ts";
+import { forgetFailures, parkUntilAsked } from "../../kernel/failures.ts";
 import { loadGoalState } from "../../kernel/goal-state.ts";
 import { repositoryById } from "../../kernel/repositories.ts";
 import { parseSubjectKey } from "../../kernel/subjects.ts";
@@ -17,10 +18,13 @@ import { retryAt } from "../../policy/backoff.ts";
 import { needsGrant, takesWrites } from "../../policy/goal/authority.ts";
 import { nextStep } from "../../policy/goal/next-step.ts";
 import type { Goal } from "../../policy/goal/state.ts";
+import { MOST_FAULTS } from "../../policy/parking.ts";
 import { code } from "../../policy/text/markdown.ts";
 import { changeGoal } from "../advance.ts";
 import type { App } from "../app.ts";
 import { refreshRepository } from "../observe-repository.ts";
+import { countFailure, type Diagnosis, diagnose } from "../upkeep/failure.ts";
+import { setGoalAside } from "../upkeep/set-aside.ts";
 import { chatAsk, chatReply } from "./chat.ts";
 import { checkRun } from "./check-run.ts";
 import { agentComment, reaction, reply, statusComment } from "./comments.ts";
@@ -52,6 +56,7 @@ const HANDLERS: { [Kind in Intent["kind"]]: Handler<IntentTo<Kind>> } = {
 
 /** After a pause, the slots that were missed must not all be used at once. */
 const SLOT_LIFETIME = 5 * SECOND;
+const GONE = [404, 410];
 
 /** Makes the writes that are due on one issue or pull request. This is the only way that anything is written to GitHub. */
 export async function runEffects(app: App, key: string): Promise<void> {
@@ -131,25 +136,41 @@ function recordReceipt(job: Job, handler: Handler, receipt: Receipt): Promise<vo
 
 async function recordFailure(job: Job, err: unknown): Promise<void> {
   const { app, effect } = job;
-  const now = app.clock();
-  const failure = classify(err, now, effect.attempts);
-  app.log.warn({ err, effect: effect.key, lasting: failure.lasting }, "Write failed");
-  if (failure.lasting) {
-    if (!(await stillTakesWrites(job))) return withhold(job);
-    const error = `The ${effect.intent.kind.replace("_", " ")} failed: ${code(failure.message.slice(0, 500))}`;
-    return conclude(job, async (tx) => void (await finish(tx, job, { state: "failed", error })));
+  const diagnosis = diagnose(err, app.clock());
+  app.log.warn({ err, effect: effect.key, cause: diagnosis.cause }, "Write failed");
+  const moot = diagnosis.cause === "refusal" && !(await stillTakesWrites(job));
+  const record = async (tx: Tx): Promise<void> =>
+    moot ? void (await finish(tx, job, { state: "withheld" })) : retryOrFail(tx, job, err, diagnosis);
+  await conclude(job, record).catch(async (error: unknown) => {
+    // The goal itself may be what fails, and the write's tries must run out all the same.
+    if (!effect.goal_id) throw error;
+    await setGoalAside(app, effect.goal_id, "effects", error);
+    await transact(app, record);
+  });
+}
+
+/** An outage never ends a write: parked or not, it stays pending. A refusal ends it, and so do too many faults. */
+async function retryOrFail(tx: Tx, job: Job, err: unknown, { cause, text }: Diagnosis): Promise<void> {
+  const { effect, intent } = job;
+  const retry = { attempts: effect.attempts + 1, lock_id: null, slot_at: null };
+  if (!(await updateHeldEffect(tx.db, effect, { attempts: retry.attempts }))) return;
+  const failure = classify(err, tx.now);
+  if (!failure.lasting && failure.waitMs > 0) {
+    const due_at = retryAt(tx.now, tx.timers.retryMs, effect.attempts, failure.waitMs);
+    return void (await updateHeldEffect(tx.db, effect, { ...retry, due_at }));
   }
-  const due_at = retryAt(now, app.timers.retryMs, effect.attempts, failure.waitMs);
-  await conclude(
-    job,
-    async (tx) =>
-      void (await updateHeldEffect(tx.db, effect, {
-        attempts: effect.attempts + 1,
-        lock_id: null,
-        slot_at: null,
-        due_at,
-      })),
-  );
+  const failed = `The ${intent.kind.replace("_", " ")} failed`;
+  const { key, repository_id, number } = effect;
+  const work = { kind: "effect", key, queue: "effects", repository_id, number } as const;
+  const plan = await countFailure(tx, work, { cause, text: `${failed}: ${text}` });
+  if (cause !== "refusal" && plan.faults < MOST_FAULTS) {
+    return void (await updateHeldEffect(tx.db, effect, { ...retry, due_at: plan.retryAt }));
+  }
+  await finish(tx, job, { state: "failed", error: `${failed}: ${code(text)}` });
+  // A goal answers the refusal of its own writes, with a gate or another way. What was deleted needs no write.
+  const answered = cause === "refusal" && (needsGrant(intent) || GONE.includes(statusOf(err) ?? 0));
+  const erased = HANDLERS[intent.kind].remains !== undefined;
+  await (answered || erased ? forgetFailures(tx.db, "effect", [key]) : parkUntilAsked(tx, "effect", key));
 }
 
 /** A refusal may be the first that we hear of an archived repository or a suspended installation. */

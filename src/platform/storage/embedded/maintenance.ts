@@ -18,7 +18,9 @@ export function scheduleMaintenance(db: Kysely<Schema>, log: Log): () => Promise
   };
 }
 
-async function maintain(db: Kysely<Schema>): Promise<void> {
+export async function maintain(db: Kysely<Schema>): Promise<void> {
+  // Nothing reads them, and BullMQ trims a queue's only when it happens to publish a 256th.
+  await sql`delete from bullmq.event`.execute(db);
   await sql`select pg_stat_force_next_flush()`.execute(db);
   // Autovacuum's default thresholds for analyzing and for freezing.
   const worn = await sql<{ schemaname: string; relname: string }>`
