@@ -195,7 +195,7 @@ test("a goal that cannot advance is parked, and neither dispatch nor a claim wai
   const [broken, healthy] = [await repo.start(), await repo.start()];
   const mend = await breakGoal(repo, broken);
   const { id, repository_id } = await goalOf(repo, healthy);
-  await run(`update goals set stage = 'waiting' where id = '${id}'`);
+  await run(`update goals set stage = 'waiting', outcome_digest = null where id = '${id}'`);
   await transact(world.service.app, (tx) => reconsiderGoals(tx, repository_id));
 
   await expect.poll(parked).toMatchObject([{ kind: "goal", queue: "dispatch", number: broken, tries: 10 }]);

@@ -169,7 +169,7 @@ async function retryOrFail(tx: Tx, job: Job, err: unknown, { cause, text }: Diag
   await finish(tx, job, { state: "failed", error: `${failed}: ${code(text)}` });
   // A goal answers the refusal of its own writes, with a gate or another way. What was deleted needs no write.
   const answered = cause === "refusal" && (needsGrant(intent) || GONE.includes(statusOf(err) ?? 0));
-  const erased = HANDLERS[intent.kind].remains !== undefined;
+  const erased = remainsOf(intent) !== undefined;
   await (answered || erased ? forgetFailures(tx.db, "effect", [key]) : parkUntilAsked(tx, "effect", key));
 }
 
@@ -184,8 +184,14 @@ function withhold(job: Job): Promise<void> {
 }
 
 function finish(tx: Tx, { effect, intent }: Job, outcome: Parameters<typeof finishEffect>[2]): Promise<boolean> {
-  const handler: Handler = HANDLERS[intent.kind];
-  return finishEffect(tx, effect, handler.remains ? { ...outcome, intent: handler.remains(intent) } : outcome);
+  const remains = remainsOf(intent);
+  return finishEffect(tx, effect, remains ? { ...outcome, intent: remains } : outcome);
+}
+
+function remainsOf(intent: Intent): Intent | undefined {
+  // During an upgrade, a newer process may ask for a kind of write that this one does not know.
+  const handler: Handler | undefined = HANDLERS[intent.kind];
+  return handler?.remains?.(intent);
 }
 
 /** Only writes that need a grant move their goal on. */
