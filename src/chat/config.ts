@@ -1,7 +1,9 @@
 import { readFile } from "node:fs/promises";
 import type { Window } from "../policy/chat/window.ts";
+import type { Base } from "./base.ts";
 import { type ChatProvider, PROVIDER_NAMES, type ProviderName } from "./chat.ts";
 import { ChatFile } from "./file-schema.ts";
+import type { LarkApp } from "./lark/client.ts";
 import { parseYaml } from "./parse-yaml.ts";
 
 export interface Chat {
@@ -13,6 +15,7 @@ export interface Chat {
   /** In lower case. */
   loginOf(provider: ProviderName, chatId: string): string | undefined;
   window?: Window;
+  base?: Base;
 }
 
 type Environment = Record<string, string | undefined>;
@@ -21,12 +24,10 @@ type Connection = { provider: ChatProvider; secrets: string[] };
 /** Each imports its provider late, since the SDKs are large. */
 const CONNECTORS: Record<ProviderName, (apiUrl: string, env: Environment) => Promise<Connection>> = {
   async lark(apiUrl, env): Promise<Connection> {
-    const appId = required(env, "LARK_APP_ID");
-    const appSecret = required(env, "LARK_APP_SECRET");
+    const app = larkApp(apiUrl, env);
     const encryptKey = required(env, "LARK_ENCRYPT_KEY");
-    if (!appId.startsWith("cli_")) throw new Error("LARK_APP_ID must be an app's id, which begins with cli_");
     const { larkProvider } = await import("./lark/lark.ts");
-    return { provider: larkProvider({ apiUrl, appId, appSecret, encryptKey }), secrets: [appSecret, encryptKey] };
+    return { provider: larkProvider({ ...app, encryptKey }), secrets: [app.appSecret, encryptKey] };
   },
   async slack(apiUrl, env): Promise<Connection> {
     const token = required(env, "SLACK_BOT_TOKEN");
@@ -44,12 +45,13 @@ export async function loadChat(path: string | undefined, env: Environment): Prom
   const file = path ? await readChatFile(path) : ChatFile.parse({});
   const connections: Connection[] = [];
   for (const name of PROVIDER_NAMES) {
-    if (file[name]) connections.push(await CONNECTORS[name](file[name].api_url, env));
+    if (file[name] && !isOnlyForBase(file[name])) connections.push(await CONNECTORS[name](file[name].api_url, env));
   }
+  const board = await connectBase(file, env);
   const people = new Map(Object.entries(file.people));
   return {
     providers: connections.map(({ provider }) => provider),
-    secrets: connections.flatMap(({ secrets }) => secrets),
+    secrets: [...new Set([...connections.flatMap(({ secrets }) => secrets), ...(board?.secrets ?? [])])],
     channelFor(provider, repositoryFullName): string | undefined {
       const { channel, channels = new Map<string, string>() } = file[provider] ?? {};
       const repository = repositoryFullName.toLowerCase();
@@ -58,7 +60,29 @@ export async function loadChat(path: string | undefined, env: Environment): Prom
     idOf: (provider, login) => people.get(login.toLowerCase())?.[provider],
     loginOf: (provider, chatId) => [...people].find(([, ids]) => ids[provider] === chatId)?.[0],
     ...(file.window && { window: file.window }),
+    ...(board && { base: board.base }),
   };
+}
+
+/** A `lark` section with a Base and no channel asks for no bot. */
+function isOnlyForBase(section: NonNullable<ChatFile[ProviderName]>): boolean {
+  return "base" in section && !section.channel && section.channels.size === 0;
+}
+
+async function connectBase(
+  { lark }: ChatFile,
+  env: Environment,
+): Promise<{ base: Base; secrets: string[] } | undefined> {
+  if (!lark?.base) return undefined;
+  const app = larkApp(lark.api_url, env);
+  const { larkBase } = await import("./lark/base.ts");
+  return { base: larkBase(app, lark.base.app_token, lark.base.private), secrets: [app.appSecret] };
+}
+
+function larkApp(apiUrl: string, env: Environment): LarkApp {
+  const appId = required(env, "LARK_APP_ID");
+  if (!appId.startsWith("cli_")) throw new Error("LARK_APP_ID must be an app's id, which begins with cli_");
+  return { apiUrl, appId, appSecret: required(env, "LARK_APP_SECRET") };
 }
 
 async function readChatFile(path: string): Promise<ChatFile> {

@@ -4,7 +4,23 @@ import { callServer } from "./operator-client.ts";
 import { type Reporting, report } from "./output.ts";
 
 export function boardsCommands(): Command[] {
-  return [graphCommand()];
+  return [graphCommand(), baseCommand()];
+}
+
+function baseCommand(): Command {
+  const command = new Command("base").description("keep a Lark Base up to date");
+  command
+    .command("sync")
+    .description("set up the Base's tables, and write what has changed")
+    .option("--json", "print JSON")
+    .action(async (options: Reporting) => (await import("./base.ts")).sync(options));
+  command
+    .command("orphans")
+    .description("list the rows that Fixloop wrote and no longer keeps up")
+    .option("--remove", "remove them")
+    .option("--json", "print JSON")
+    .action(async (options: Reporting & { remove?: boolean }) => (await import("./base.ts")).orphans(options));
+  return command;
 }
 
 function graphCommand(): Command {

@@ -30,14 +30,32 @@ export async function goalsWithLinks(db: Database, scope: GraphScope, limit: num
           'id', ${sql.raw(home)} || ':gap:' || name, 'kind', 'gap', 'repository', full_name,
           'name', name, 'detail', detail, 'state', state) order by name), '[]')
         from capability_gaps join repositories on repositories.id = repository_id where goal_id = goal.id) as gaps
-    from (
-      select id, repository_id, number, pull_request, sequel, ended_at, created_at from goals
-      where ${among("repository_id", scope.repositoryIds)} and ${among("repository_id", scope.visible)}
-      order by ended_at desc, created_at desc, id limit ${limit}
-    ) goal
+    from ${foremostGoals(scope, limit)} goal
     order by ended_at desc, created_at desc, id
   `.execute(db);
   return rows;
+}
+
+/** Each with a text that changes whenever its outcome may have, for a reader who sees just these repositories. */
+export async function goalVersions(
+  db: Database,
+  visible: number[],
+  limit: number,
+): Promise<{ id: string; version: string }[]> {
+  const { rows } = await sql<{ id: string; version: string }>`
+    select id, md5(concat_ws(' ', extract(epoch from changed_at), outcome_digest,
+      (select full_name from repositories where id = goal.repository_id),
+      (select array_agg(repository_id order by repository_id) from conditions
+        where goal_id = goal.id and ${among("repository_id", visible)}))) as version
+    from ${foremostGoals({ repositoryIds: "all", visible }, limit)} goal
+  `.execute(db);
+  return rows;
+}
+
+function foremostGoals({ repositoryIds, visible }: GraphScope, limit: number): RawBuilder<unknown> {
+  return sql`(
+    select * from goals where ${among("repository_id", repositoryIds)} and ${among("repository_id", visible)}
+    order by ended_at desc, created_at desc, id limit ${limit})`;
 }
 
 function among(column: string, ids: RepositoryIds): RawBuilder<boolean> {

@@ -70,6 +70,11 @@ test("a repository that the viewer may not see changes nothing in their graph", 
   expect((await progressGraph(world, { repositoryIds: "all", visible: [] })).nodes).toEqual([]);
 });
 
+test("without a Base, its commands say how to set one up", async () => {
+  const { exitCode, stderr } = await fixloop(["base", "sync"], world.env);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining("Set lark.base in the file")]);
+});
+
 test("a full graph keeps open goals, then the newest, and says that it is cut", async () => {
   const repository = await seedRepository(world.db, "c/app");
   await repository.goal(1);

@@ -2,13 +2,15 @@ import { randomUUID } from "node:crypto";
 import type { Database } from "../../src/kernel/transaction.ts";
 import { DEFAULT_CONFIG } from "../../src/policy/config-file.ts";
 
+const EMPTY = { blockedBy: [], checks: [], reviews: [], requestedReviewers: [], threads: { unresolved: 0 } };
+
 let repositories = 9000;
-let seconds = 0;
+let time = Date.now() - 600_000;
 
 /** A repository that exists only as rows, for histories that would take minutes to play. */
 export async function seedRepository(db: Database, fullName: string, isPrivate = false) {
   const id = ++repositories;
-  const tick = () => new Date(Date.UTC(2026, 0, 1, 0, 0, ++seconds));
+  const tick = () => new Date(++time);
   const insert = (table: any, values: object) => db.insertInto(table).values(values).execute();
   await insert("repositories", {
     id,
@@ -24,7 +26,7 @@ export async function seedRepository(db: Database, fullName: string, isPrivate =
     monitor_at: new Date("2100-01-01"),
   });
   const subject = (number: number, kind = "issue", state = "open") =>
-    insert("subjects", { repository_id: id, number, facts: { kind, state, blockedBy: [] }, observed_at: tick() });
+    insert("subjects", { repository_id: id, number, facts: { ...EMPTY, kind, state }, observed_at: tick() });
 
   return {
     id,

@@ -30,6 +30,7 @@ export async function startChatStandIns(clock = () => new Date()) {
 
   return {
     env,
+    origin,
     rooms,
     services,
     /** Both providers with a default channel; `extra` adds top-level keys such as `people` and `window`. */

@@ -1,5 +1,6 @@
 import { createCipheriv, createHash, randomBytes, randomUUID } from "node:crypto";
 import { Hono } from "hono";
+import { BaseStandIn } from "./lark-base.ts";
 import { BOT_IDS, CHANNELS, type Post, type Room, type Said } from "./room.ts";
 
 const HOUR = 3_600_000;
@@ -54,6 +55,7 @@ export function larkStandIn(
     return status === 200 ? refuse(230002, "not in the group", { status }) : new Response("upstream error", { status });
   }
 
+  const base = new BaseStandIn();
   const app = new Hono()
     .post("/auth/v3/tenant_access_token/internal", async ({ req }) => {
       const { app_id, app_secret } = await req.json();
@@ -64,6 +66,7 @@ export function larkStandIn(
     .use(async ({ req }, next) =>
       req.header("authorization") === `Bearer ${token}` ? next() : refuse(99991663, "Invalid access token"),
     )
+    .route("/bitable/v1/apps", base.app)
     .get("/bot/v3/info", () => Response.json({ code: 0, msg: "ok", bot: { open_id: BOT_IDS.lark } }))
     .post("/im/v1/messages", async ({ req }) => {
       const body = await req.json();
@@ -94,6 +97,7 @@ export function larkStandIn(
 
   return {
     app,
+    base,
     revokeToken() {
       token = `t-${randomUUID()}`;
     },
