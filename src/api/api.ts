@@ -43,7 +43,6 @@ export function createApi(app: App, bell: TaskBell, adminToken: string): Hono {
     .route("/api/chat", chatRoutes(app))
     .route("/", monitoringRoutes(app, adminToken))
     .all("/mcp", async (context) => (await import("./mcp.ts")).serveMcp(context, app, bell))
-    .get("/", (context) => context.text("Fixloop is running. Its API is described at /api/v1/openapi.json.\n"))
     .get("/healthz", (context) => context.json({ ok: true }))
     .get("/readyz", async (context) => {
       const [database, queues] = await Promise.allSettled([sql`select 1`.execute(app.db), app.queues.ping()]);

@@ -1,15 +1,20 @@
+import type { Context } from "hono";
 import { z } from "zod";
 import { locateRepository } from "../github/access.ts";
 import { listGoals } from "../kernel/goals.ts";
 import { createToken, listTokens } from "../kernel/tokens.ts";
+import { reviewPacket } from "../policy/wording/review-packet.ts";
 import { Explanation } from "../protocol/explanation.ts";
 import { text } from "../protocol/fields.ts";
 import { GoalStatus } from "../protocol/outcome.ts";
 import { GoalSummary } from "../protocol/status.ts";
+import { Handoff } from "../protocol/story.ts";
 import { NewToken, TokenInfo, TokenRequest } from "../protocol/token.ts";
 import type { App } from "../workflows/app.ts";
 import { explainPullRequest } from "../workflows/explain.ts";
-import { goalStatus } from "../workflows/status.ts";
+import { type GoalView, SEES_ALL, statusOf, viewGoal } from "../workflows/status.ts";
+import { THE_OPERATOR } from "../workflows/views/reader.ts";
+import { storyOf } from "../workflows/views/story.ts";
 import { withdrawTokens } from "../workflows/withdraw-tokens.ts";
 import { errors, failure, json, readJson, valid } from "./http.ts";
 import { GoalParams, type OperatorRoute } from "./operator-route.ts";
@@ -19,6 +24,13 @@ const GoalQuery = z.object({ limit: z.coerce.number().pipe(z.int().min(1).max(10
 
 /** What the operator's token may call. */
 export function operatorRoutes(operatorRoute: OperatorRoute, app: App): void {
+  async function ofGoal(context: Context, show: (view: GoalView) => Promise<object>): Promise<object> {
+    const { owner, repo, number } = valid(GoalParams, context.req.param());
+    const shown = await viewGoal(app, { repository: `${owner}/${repo}`, issue: number }, SEES_ALL, show);
+    if (!shown) throw failure(404, "unknown_goal", `Fixloop has no goal for ${owner}/${repo}#${number}.`);
+    return shown;
+  }
+
   operatorRoute(
     {
       method: "get",
@@ -37,12 +49,21 @@ export function operatorRoutes(operatorRoute: OperatorRoute, app: App): void {
       request: { params: GoalParams },
       responses: { 200: json("The goal.", GoalStatus), ...errors({ 404: "There is no goal." }) },
     },
-    async (context) => {
-      const { owner, repo, number } = valid(GoalParams, context.req.param());
-      const status = await goalStatus(app, { repository: `${owner}/${repo}`, issue: number });
-      if (!status) throw failure(404, "unknown_goal", `Fixloop has no goal for ${owner}/${repo}#${number}.`);
-      return status;
+    (context) => ofGoal(context, (view) => statusOf(app, view)),
+  );
+  operatorRoute(
+    {
+      method: "get",
+      path: "/goals/{owner}/{repo}/{number}/handoff",
+      summary: "A goal's whole story, and the same as a review packet",
+      request: { params: GoalParams },
+      responses: { 200: json("The story.", Handoff), ...errors({ 404: "There is no goal." }) },
     },
+    (context) =>
+      ofGoal(context, async (view) => {
+        const story = await storyOf(app, view, THE_OPERATOR);
+        return { ...story, packet: reviewPacket(story) };
+      }),
   );
   operatorRoute(
     {

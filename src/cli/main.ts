@@ -10,7 +10,7 @@ import type { Reporting } from "./output.ts";
 import { qualifyCommand } from "./qualify/command.ts";
 import type { ReviewersOptions } from "./reviewers.ts";
 import type { SandboxOptions } from "./sandbox.ts";
-import { statusCommand } from "./status.ts";
+import { statusCommands } from "./status.ts";
 import { steeringCommands } from "./steer.ts";
 import { tokenCommand } from "./token.ts";
 import { upkeepCommands } from "./upkeep.ts";
@@ -44,8 +44,8 @@ program
   .argument("[file]", "the file", ".github/fixloop.yml")
   .option("--json", "print JSON")
   .action(async (file: string, options: Reporting) => (await import("./config-check.ts")).checkConfig(file, options));
-program.addCommand(tokenCommand()).addCommand(agentCommand()).addCommand(statusCommand()).addCommand(explainCommand());
-for (const group of [steeringCommands, metricsCommands, boardsCommands, memoryCommands, upkeepCommands])
+program.addCommand(tokenCommand()).addCommand(agentCommand()).addCommand(explainCommand());
+for (const group of [statusCommands, steeringCommands, metricsCommands, boardsCommands, memoryCommands, upkeepCommands])
   for (const command of group()) program.addCommand(command);
 program
   .command("doctor")
@@ -71,7 +71,8 @@ program
 program
   .command("demo")
   .description("play the whole job against a simulated GitHub")
-  .action(async () => (await import("./demo/demo.ts")).runDemo());
+  .option("--keep", "afterwards, keep the dashboard open on that story")
+  .action(async (options: { keep?: boolean }) => (await import("./demo/demo.ts")).runDemo(options));
 program
   .command("sandbox")
   .description("run the App against a simulated GitHub, until stopped")

@@ -94,6 +94,7 @@ export async function startSimulatedGitHub(
     FIXLOOP_ADMIN_TOKEN: `fxa_${randomBytes(32).toString("base64url")}`,
     FIXLOOP_DATA_DIR: join(directory, "fixloop"),
     FIXLOOP_LEASE_SECONDS: "8",
+    FIXLOOP_ACCESS_SECONDS: "1",
     FIXLOOP_SWEEP_SECONDS: "1",
     FIXLOOP_MONITOR_SECONDS: "10",
     FIXLOOP_CHECKS_QUIET_SECONDS: "1.5",

@@ -10,6 +10,7 @@ import type { Credentials } from "../platform/credentials.ts";
 import type { Settings } from "../platform/settings.ts";
 import type { Cleanup } from "../platform/storage/cleanup.ts";
 import type { Storage } from "../platform/storage/storage.ts";
+import { dashboard } from "../web/dashboard/dashboard.ts";
 import { webhookReceiver } from "../webhooks/receiver.ts";
 import type { App } from "../workflows/app.ts";
 import { TaskBell } from "../workflows/turns/bell.ts";
@@ -26,16 +27,16 @@ interface Parts {
   cleanup: Cleanup;
 }
 
-/** Serves webhooks and the API on one port, and returns an address that reaches it from this machine. */
+/** Serves webhooks, the API and the dashboard on one port, and returns an address that reaches it from this machine. */
 export async function startServer({ app, storage, settings, credentials, cleanup }: Parts): Promise<string> {
   const bell = new TaskBell();
   await storage.listen(TASKS_CHANNEL, () => bell.ring());
   await keepPulse(app, cleanup);
 
   const receiveWebhook = webhookReceiver(app);
-  const serveApi = getRequestListener(createApi(app, bell, credentials.adminToken).fetch, {
-    overrideGlobalObjects: false,
-  });
+  const closing = new AbortController();
+  const site = createApi(app, bell, credentials.adminToken).route("/", dashboard(app, credentials, closing.signal));
+  const serveApi = getRequestListener(site.fetch, { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE }, (request, response) => {
     const isWebhook = request.method === "POST" && request.url?.split("?", 1)[0] === settings.webhookPath;
     void (isWebhook ? receiveWebhook : serveApi)(request, response);
@@ -46,6 +47,7 @@ export async function startServer({ app, storage, settings, credentials, cleanup
     );
   });
   cleanup.add(() => drain(server, bell));
+  cleanup.add(() => closing.abort());
 
   const url = localUrl(server.address() as AddressInfo);
   if (credentials.webhookProxyUrl) {

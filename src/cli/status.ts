@@ -1,14 +1,20 @@
 import { Command } from "commander";
+import { clipped } from "../policy/text/shorten.ts";
+import { counted, duration, spending } from "../policy/wording/amounts.ts";
 import type { GoalStatus } from "../protocol/outcome.ts";
 import type { GoalSummary } from "../protocol/status.ts";
+import type { Handoff } from "../protocol/story.ts";
 import { callServer } from "./operator-client.ts";
 import { type Reporting, report, table } from "./output.ts";
 import { referencePath } from "./reference.ts";
 
-export function statusCommand(): Command {
-  return new Command("status")
+const GOAL = "OWNER/REPO#N, or the URL of an issue or pull request";
+const LONGEST_TITLE = 50;
+
+export function statusCommands(): Command[] {
+  const status = new Command("status")
     .description("show where one goal stands, or list the goals")
-    .argument("[goal]", "OWNER/REPO#N, or the URL of an issue or pull request")
+    .argument("[goal]", GOAL)
     .option("--limit <n>", "how many goals to list", "100")
     .option("--json", "print JSON")
     .action(async (goal: string | undefined, options: Reporting & { limit: string }) => {
@@ -18,38 +24,48 @@ export function statusCommand(): Command {
       }
       report(options, await callServer<GoalStatus>("GET", `/goals/${referencePath(goal)}`), describeOne);
     });
+  const handoff = new Command("handoff")
+    .description("print a goal's review packet, for a person or another agent")
+    .argument("<goal>", GOAL)
+    .option("--json", "print JSON")
+    .action(async (goal: string, options: Reporting) => {
+      report(
+        options,
+        await callServer<Handoff>("GET", `/goals/${referencePath(goal)}/handoff`),
+        ({ packet }) => packet,
+      );
+    });
+  return [status, handoff];
 }
 
 function describeAll(goals: GoalSummary[]): string {
   if (goals.length === 0) return "No goals yet. Comment `/fixloop fix` on an issue to start one.";
-  const rows = goals.map(({ repository, issue, stage, pullRequest, turnsSpent, costUsd }) => [
+  const rows = goals.map(({ repository, issue, title, stage, pullRequest, turnsSpent, costUsd, changedAt }) => [
     `${repository}#${issue}`,
     stage,
     pullRequest ? `#${pullRequest}` : "",
     String(turnsSpent),
-    costUsd === null ? "" : dollars(costUsd),
+    spending({ costUsd }).join(),
+    `${duration(new Date(changedAt), new Date())} ago`,
+    clipped(title ?? "", LONGEST_TITLE),
   ]);
-  return table(["GOAL", "STAGE", "PULL REQUEST", "TURNS", "COST"], rows);
-}
-
-function dollars(amount: number): string {
-  return `$${amount.toFixed(2)}`;
+  return table(["GOAL", "STAGE", "PULL REQUEST", "TURNS", "COST", "CHANGED", "TITLE"], rows);
 }
 
 function describeOne(goal: GoalStatus): string {
-  const { repository, issue, stage, turnsSpent, turnsAllowed, costUsd, tokens, draft } = goal;
-  const spent = [
-    `${turnsSpent} of ${turnsAllowed} turns spent`,
-    ...(costUsd === null ? [] : [dollars(costUsd)]),
-    ...(tokens === null ? [] : [`${tokens.toLocaleString("en-US")} tokens`]),
-  ];
+  const { repository, issue, stage, turnsSpent, turnsAllowed, proof, links, draft } = goal;
+  const spent = [`${turnsSpent} of ${counted(turnsAllowed, "turn")} spent`, ...spending(goal)];
   const indented = (lines: string[]): string[] => lines.map((line) => `  ${line.replaceAll("\n", "\n  ")}`);
+  const under = (heading: string, lines: string[]): string[] => (lines.length > 0 ? [heading, ...indented(lines)] : []);
   return [
     `${repository}#${issue}: ${stage} (${spent.join(", ")})`,
-    ...indented(goal.reasons),
-    ...(goal.setbacks.length > 0 ? ["What went wrong last:", ...indented(goal.setbacks)] : []),
+    ...indented([goal.title ?? [], links.pullRequest ?? links.issue, goal.reasons].flat()),
+    ...(proof.state === "none" ? [] : [`Proof: ${proof.summary}`]),
+    ...under("Risks:", goal.risks),
+    ...under("What went wrong last:", goal.setbacks),
     ...goal.gates.flatMap(({ kind, question, reasons }) => [`Gate ${kind}: ${question}`, ...indented(reasons)]),
-    ...(goal.wouldWrite.length > 0 ? ["Dry run:", ...indented(goal.wouldWrite)] : []),
-    ...(draft ? ["Held back:", ...indented([draft.replaceAll("\r\n", "\n").trimEnd()])] : []),
+    ...under("Dry run:", goal.wouldWrite),
+    `Next: ${goal.nextAction.text}`,
+    ...under("Held back:", draft ? [draft.replaceAll("\r\n", "\n").trimEnd()] : []),
   ].join("\n");
 }

@@ -2,8 +2,7 @@ import { type RawBuilder, sql } from "kysely";
 import type { GoalLinks } from "../policy/graph/assemble.ts";
 import type { SubjectNode } from "../protocol/graph.ts";
 import type { Database } from "./transaction.ts";
-
-export type RepositoryIds = number[] | "all";
+import { inScope, type RepositoryIds } from "./views/scope.ts";
 
 /** Which repositories' goals are asked for, and which repositories the viewer may know of at all. */
 export interface GraphScope {
@@ -23,7 +22,7 @@ export async function goalsWithLinks(db: Database, scope: GraphScope, limit: num
           'node', ${subjectNode("awaited.repository_id", "awaited.number")},
           'pending', awaited.state not in ('met', 'waived')) order by awaited.repository_id, awaited.number), '[]')
         from conditions awaited
-        where goal_id = goal.id and ${among("awaited.repository_id", scope.visible)}) as dependencies,
+        where goal_id = goal.id and ${inScope(scope.visible, "awaited.repository_id")}) as dependencies,
       (select coalesce(jsonb_agg(${subjectNode(home, "defects.issue")} order by issue), '[]')
         from defects where goal_id = goal.id and issue is not null) as defects,
       (select coalesce(jsonb_agg(jsonb_build_object(
@@ -46,7 +45,7 @@ export async function goalVersions(
     select id, md5(concat_ws(' ', extract(epoch from changed_at), outcome_digest,
       (select full_name from repositories where id = goal.repository_id),
       (select array_agg(repository_id order by repository_id) from conditions
-        where goal_id = goal.id and ${among("repository_id", visible)}))) as version
+        where goal_id = goal.id and ${inScope(visible)}))) as version
     from ${foremostGoals({ repositoryIds: "all", visible }, limit)} goal
   `.execute(db);
   return rows;
@@ -54,13 +53,8 @@ export async function goalVersions(
 
 function foremostGoals({ repositoryIds, visible }: GraphScope, limit: number): RawBuilder<unknown> {
   return sql`(
-    select * from goals where ${among("repository_id", repositoryIds)} and ${among("repository_id", visible)}
+    select * from goals where ${inScope(repositoryIds)} and ${inScope(visible)}
     order by ended_at desc, created_at desc, id limit ${limit})`;
-}
-
-function among(column: string, ids: RepositoryIds): RawBuilder<boolean> {
-  if (ids === "all") return sql`true`;
-  return ids.length === 0 ? sql`false` : sql`${sql.ref(column)} in (${sql.join(ids.map(sql.lit))})`;
 }
 
 /** Takes two SQL expressions, and is null where the number is. `unread` is its kind until GitHub has been read. */
@@ -70,7 +64,10 @@ function subjectNode(repositoryId: string, number: string, unread = "issue"): Ra
     select jsonb_build_object(
       'id', ${id} || ':' || ${n}, 'kind', coalesce(facts ->> 'kind', ${sql.lit(unread)}),
       'repository', full_name, 'number', ${n}, 'state', facts ->> 'state',
-      'stage', (select stage from goals where repository_id = ${id} and number = ${n} order by created_at desc limit 1))
+      'stage', latest.stage, 'title', latest.title)
     from repositories left join subjects on subjects.repository_id = ${id} and subjects.number = ${n}
+    left join lateral (
+      select stage, title from goals where repository_id = ${id} and number = ${n} order by created_at desc limit 1
+    ) latest on true
     where repositories.id = ${id} and ${n} is not null)`;
 }

@@ -28,6 +28,7 @@ export interface Settings {
     monitorMs: number;
     retryMs: number;
     writeIntervalMs: number;
+    accessMs: number;
     checks: { quietMs: number; settleMs: number; gatherMs: number };
   };
   /** The organisation that the registration page suggests as the App's owner. */
@@ -131,6 +132,7 @@ const Variables = z.object({
     .regex(/^[!-~]+$/, "Must be ASCII without spaces, since it travels in a header")
     .optional(),
   FIXLOOP_LEASE_SECONDS: secondsAsMs(0.001).prefault(60),
+  FIXLOOP_ACCESS_SECONDS: secondsAsMs(0).prefault(60),
   FIXLOOP_SWEEP_SECONDS: secondsAsMs(0.001).prefault(15),
   FIXLOOP_MONITOR_SECONDS: secondsAsMs(0.001).prefault(1500),
   FIXLOOP_RETRY_SECONDS: secondsAsMs(0.001).prefault(2),
@@ -167,6 +169,7 @@ export function readSettings(env: NodeJS.ProcessEnv): Settings {
       monitorMs: variables.FIXLOOP_MONITOR_SECONDS,
       retryMs: variables.FIXLOOP_RETRY_SECONDS,
       writeIntervalMs: variables.FIXLOOP_WRITE_INTERVAL_SECONDS,
+      accessMs: variables.FIXLOOP_ACCESS_SECONDS,
       checks: {
         quietMs: variables.FIXLOOP_CHECKS_QUIET_SECONDS,
         settleMs: variables.FIXLOOP_CHECKS_SETTLE_SECONDS,

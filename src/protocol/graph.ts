@@ -7,6 +7,7 @@ export const SubjectNode = z.object({
   repository: z.string(),
   number: z.int(),
   stage: Stage.nullable().describe("That of its latest goal. Null if it has had none of its own."),
+  title: z.string().nullable().describe("Likewise."),
   state: z
     .enum(["open", "completed", "merged", "closed", "gone"])
     .nullable()

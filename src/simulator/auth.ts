@@ -20,6 +20,10 @@ function isInstallationToken(token: string): boolean {
   return token.startsWith("ghs_");
 }
 
+function isUserToken(token: string): boolean {
+  return token.startsWith("ghu_");
+}
+
 function isJwt(token: string): boolean {
   return token.split(".").length === 3;
 }
@@ -28,6 +32,8 @@ function isJwt(token: string): boolean {
 export function claimedLogin(world: World, authorization: string | undefined): string {
   const token = tokenIn(authorization ?? "");
   if (isInstallationToken(token) || isJwt(token)) return world.app.bot.login;
+  if (token === world.credentials.clientSecret) return world.app.bot.login;
+  if (isUserToken(token)) return world.userTokens.get(token)?.user.login ?? "anonymous";
   return LOGIN.test(token) ? token : "anonymous";
 }
 
@@ -40,6 +46,12 @@ export function authenticate(world: World, authorization: string | undefined): C
     if (token.installation.suspendedAt) throw new ApiError(403, "This installation has been suspended");
     return { kind: "installation", user: world.app.bot, token };
   }
+  if (isUserToken(secret)) {
+    const token = world.userTokens.get(secret);
+    if (!token || token.expiresAt <= Date.now()) throw new ApiError(401, "Bad credentials");
+    return { kind: "person", user: token.user };
+  }
+  if (secret === world.credentials.clientSecret) return { kind: "anonymous", isClient: true };
   if (isJwt(secret)) {
     verifyJwt(world, secret);
     return { kind: "app", user: world.app.bot };

@@ -11,6 +11,7 @@ import type { Caller } from "./model/types.ts";
 import type { World } from "./model/world.ts";
 import { registerManifest } from "./rest/manifest.ts";
 import { serveRest, unknownRoute } from "./rest/router.ts";
+import { authorizeUser, exchangeCode } from "./rest/sign-in.ts";
 
 function asApiError(error: unknown): ApiError {
   return error instanceof ApiError ? error : new ApiError(500, `The simulator failed: ${error}`);
@@ -58,6 +59,8 @@ export function createApp(world: World, controls: Controls): Hono<{ Bindings: Ht
   app.on("POST", ["/settings/apps/new", "/organizations/:org/settings/apps/new"], ({ req }) =>
     registerManifest(world, req.raw),
   );
+  app.get("/login/oauth/authorize", ({ req }) => authorizeUser(world, req.raw));
+  app.post("/login/oauth/access_token", ({ req }) => exchangeCode(world, req.raw));
   app.all("*", async ({ req, env }) => {
     const { method } = req;
     const path = new URL(req.url).pathname;

@@ -34,7 +34,9 @@ export interface Order {
   at: string;
   /** Digest of the issue's text as the commander saw it. */
   issueText?: string;
-  /** The label and the operator have neither of these two. */
+  /** Given through the API or the dashboard, where it is answered too. */
+  direct?: true;
+  /** The label and a direct order have neither of these two. */
   commentId?: number;
   chat?: { provider: string; channel: string; replyTo: string };
   commands: Command[];

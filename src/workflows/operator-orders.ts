@@ -1,23 +1,16 @@
-import { randomUUID } from "node:crypto";
 import { locateRepository } from "../github/access.ts";
 import { readInstallations } from "../github/app-setup.ts";
-import { Refusal } from "../github/errors.ts";
 import { loadGoalState } from "../kernel/goal-state.ts";
 import { goalsWithOpenGates } from "../kernel/goals.ts";
 import { setPause } from "../kernel/pauses.ts";
 import { transact } from "../kernel/transaction.ts";
-import { later } from "../platform/clock.ts";
-import { hintText } from "../policy/commands/hints.ts";
-import { parseCommands } from "../policy/commands/parse.ts";
-import { PREFIX } from "../policy/commands/table.ts";
 import { nextStep } from "../policy/goal/next-step.ts";
 import { describeGate } from "../policy/wording/gates.ts";
 import { OPERATOR } from "../policy/wording/replies.ts";
 import type { OpenGate } from "../protocol/status.ts";
 import type { App } from "./app.ts";
 import { serves } from "./app.ts";
-import { handleOrder } from "./commands/handle.ts";
-import type { Order } from "./delivery.ts";
+import { orderDirectly } from "./direct-order.ts";
 
 /** A command as it would follow `/fixloop` in a comment, carried out at once. Absent if there is no such repository. */
 export async function giveOrder(
@@ -28,18 +21,7 @@ export async function giveOrder(
 ): Promise<{ reply: string } | undefined> {
   const ref = await locateRepository(app.github, repositoryName);
   if (!ref || !serves(app, ref.full_name)) return undefined;
-  const now = app.clock();
-  const order: Order = {
-    id: `operator:${randomUUID()}`,
-    by: OPERATOR,
-    // In whole seconds like GitHub's, or it would overrule a comment written just after it.
-    at: later(now, -now.getMilliseconds()).toISOString(),
-    commands: parseCommands(`${PREFIX} ${words.replace(/\s+/g, " ")}`),
-    hasGuidance: false,
-  };
-  const [first] = order.commands;
-  if (!first || first.name === "near_miss") throw new Refusal(hintText(first?.hint ?? { kind: "spelling" }));
-  return { reply: (await handleOrder(app, ref, number, order, now)) ?? "" };
+  return { reply: await orderDirectly(app, ref, number, { words, by: OPERATOR, seenAt: app.clock() }) };
 }
 
 /** `target` is a repository's full name, or an account's login for its whole installation. Returns whether it exists. */

@@ -34,8 +34,8 @@ export function goalStatus(app: App, reference: GoalReference, token?: Token): P
   return viewGoal(app, reference, token ? seenBy(token) : SEES_ALL, (view) => statusOf(app, view));
 }
 
-export async function goalOutcome(app: App, goalId: string, sees = SEES_ALL): Promise<GoalStatus> {
-  return inSnapshot(app, async (db) => statusOf(app, await loadView(app, db, await findGoalById(db, goalId), sees)));
+export function goalOutcome(app: App, goalId: string, sees = SEES_ALL): Promise<GoalStatus> {
+  return viewGoalById(app, goalId, sees, (view) => statusOf(app, view));
 }
 
 export function runAdvice(app: App, reference: GoalReference, token: Token): Promise<RunAdvice | undefined> {
@@ -54,6 +54,16 @@ export function viewGoal<Result>(
     const goal = await findGoal(db, { repositoryId: repository.id, number: issue });
     return goal && show(await loadView(app, db, goal, sees));
   });
+}
+
+/** The caller has seen to it that the reader may see the goal itself. */
+export function viewGoalById<Result>(
+  app: App,
+  goalId: string,
+  sees: Sees,
+  show: (view: GoalView) => Promise<Result>,
+): Promise<Result> {
+  return inSnapshot(app, async (db) => show(await loadView(app, db, await findGoalById(db, goalId), sees)));
 }
 
 export async function statusOf({ github }: App, { state, step, db }: GoalView): Promise<GoalStatus> {

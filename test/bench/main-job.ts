@@ -7,33 +7,19 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { Person } from "../../src/simulator/person.ts";
 import { type Figure, median, milliseconds, type Suite } from "./figures.ts";
+import { MAIN, Processes } from "./processes.ts";
 
-const MAIN = "dist/src/cli/main.js";
 const ROUNDS = 21;
 const POLLING_WAIT_MS = 15_000;
 const [DELIVERIES, CONNECTIONS, INGEST_ROUNDS] = [3000, 64, 5];
 
-const { TEST_DATABASE_URL, TEST_REDIS_URL } = process.env;
-
 /** The App runs as its own process, and is timed from outside through each interface. */
 export const run: Suite = async () => {
-  const scaled =
-    TEST_DATABASE_URL && TEST_REDIS_URL ? ["--database-url", TEST_DATABASE_URL, "--redis-url", TEST_REDIS_URL] : [];
-  const children: ReturnType<typeof execa>[] = [];
-  async function start(args: string[], env = {}) {
-    const child = execa(process.execPath, args, { env, reject: false, stderr: "inherit" });
-    children.unshift(child);
-    return String((await once(child.stdout as any, "data"))[0]).trim();
-  }
+  const processes = new Processes();
   try {
-    const { github, env } = JSON.parse(await start([MAIN, "sandbox", "--json", "--no-app", ...scaled]));
-    await start([MAIN, "serve"], {
-      ...env,
-      LOG_LEVEL: "warn",
-      FIXLOOP_MONITOR_SECONDS: "3600",
-      FIXLOOP_SWEEP_SECONDS: "15",
-    });
-    const bare = await start([fileURLToPath(new URL("bare-receiver.js", import.meta.url))], env);
+    const { github, env } = await processes.sandbox();
+    await processes.serve(env);
+    const bare = await processes.start([fileURLToPath(new URL("bare-receiver.js", import.meta.url))], env);
     return [
       ...(await turns(github, env, 20)),
       ...(await turns(github, env, 20_000)),
@@ -41,10 +27,7 @@ export const run: Suite = async () => {
       ...(await ingest(env, bare)),
     ];
   } finally {
-    for (const child of children) {
-      child.kill();
-      await child;
-    }
+    await processes.stop();
   }
 };
 

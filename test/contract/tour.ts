@@ -164,7 +164,7 @@ async function pulls(world: World) {
   for (const path of ["pulls?state=all", "issues?state=all", "issues/3/events"]) await ok("bob", `GET ${R}/${path}`);
 }
 
-async function administration({ ok, jwt, simulator, appToken }: World) {
+async function administration({ ok, jwt, simulator, appToken, signIn }: World) {
   await simulator.idle();
   const [{ id: delivery }] = await ok(jwt(), "GET /app/hook/deliveries");
   await ok(jwt(), `POST /app/hook/deliveries/${delivery}/attempts`);
@@ -174,7 +174,12 @@ async function administration({ ok, jwt, simulator, appToken }: World) {
   const token = await appToken({ repositories: ["shop"], permissions: { contents: "read" } });
   await ok(token, "GET /installation/repositories");
   await ok(token, "DELETE /installation/token");
+  const { clientId, clientSecret } = simulator.app;
+  const { access_token } = await signIn("alice");
+  const asClient = { Authorization: `Basic ${btoa(`${clientId}:${clientSecret}`)}` };
+  await ok(null, `DELETE /applications/${clientId}/token`, { access_token }, asClient);
   await ok("alice", "GET /user/installations");
+  await ok("alice", `GET /user/installations/${id}/repositories`);
   const repository = await ok("alice", "GET /repos/alice/shop");
   for (const method of ["DELETE", "PUT"])
     await ok("alice", `${method} /user/installations/${id}/repositories/${repository.id}`);

@@ -97,6 +97,20 @@ export async function setUp(options: Pick<SimulatorOptions, "app"> & { private?:
     return (await ok(jwt(), `POST /app/installations/${id}/access_tokens`, narrowing)).token;
   }
 
+  /** GitHub's web flow, up to the answer to the code. */
+  async function signIn(login: string, query: object = {}, form: object = {}) {
+    const { clientId: client_id, clientSecret: client_secret } = simulator.app;
+    const asked = new URLSearchParams({ client_id, redirect_uri: "http://127.0.0.1/back", login, ...query });
+    const { headers } = await fetch(`${simulator.url}/login/oauth/authorize?${asked}`, { redirect: "manual" });
+    const code = new URL(headers.get("location") ?? "").searchParams.get("code") ?? "";
+    const exchange = async () => {
+      const body = new URLSearchParams({ client_id, client_secret, code, ...form });
+      const request = { method: "POST", body, headers: { accept: "application/json" } };
+      return (await fetch(`${simulator.url}/login/oauth/access_token`, request)).json() as any;
+    };
+    return { ...(await exchange()), again: exchange };
+  }
+
   /** The webhooks since the last look. */
   async function delivered() {
     await simulator.idle();
@@ -108,6 +122,7 @@ export async function setUp(options: Pick<SimulatorOptions, "app"> & { private?:
 
   return {
     simulator,
+    signIn,
     directory,
     receiver,
     alice,

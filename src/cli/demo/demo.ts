@@ -1,20 +1,23 @@
 import { join } from "node:path";
+import { execa } from "execa";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { commandHost } from "../../runner/hosts/command.ts";
 import { runAgent } from "../../runner/runner.ts";
-import { startSandbox } from "../sandbox.ts";
-import { stopSignal } from "../signals.ts";
+import { SIGN_IN_PATH } from "../../web/dashboard/paths.ts";
+import { type Sandbox, startSandbox } from "../sandbox.ts";
+import { stopSignal, untilAborted } from "../signals.ts";
 import { LEDGER } from "./project.ts";
 import { writeScriptedAgent } from "./scripted-agent.ts";
 import { playStory } from "./story.ts";
 
 const PATIENCE = 2 * MINUTE;
 
-export async function runDemo(): Promise<void> {
+export async function runDemo({ keep }: { keep?: boolean }): Promise<void> {
   const say = (line: string): void => console.log(`${(performance.now() / SECOND).toFixed(1).padStart(5)} s  ${line}`);
   const quote = (text: string): void => console.log(`\n${text.replace(/^/gm, "         │ ")}\n`);
   const finished = new AbortController();
-  stopSignal().addEventListener("abort", () => finished.abort());
+  const stopped = stopSignal();
+  stopped.addEventListener("abort", () => finished.abort());
   setTimeout(() => finished.abort(), PATIENCE).unref();
 
   say("Starting the real App on a simulated GitHub. The agent is a script, so no account or model is needed.");
@@ -36,7 +39,17 @@ export async function runDemo(): Promise<void> {
     const story = playStory(sandbox, LEDGER, { say, quote, signal: finished.signal });
     await Promise.all([runner, story].map((part) => part.finally(() => finished.abort())));
     say("Done: two comments, two proven pull requests.");
+    if (keep) await showDashboard(sandbox, stopped);
   } finally {
     await sandbox.close();
   }
+}
+
+async function showDashboard({ env }: Sandbox, stopped: AbortSignal): Promise<void> {
+  const link = `${env.FIXLOOP_URL}${SIGN_IN_PATH}?login=maintainer`;
+  console.log(`\nThe dashboard, signed in as the maintainer: ${link}`);
+  console.log(`To see it as the operator, sign out and enter ${env.FIXLOOP_ADMIN_TOKEN}\nCtrl-C ends it.`);
+  const opener = process.platform === "darwin" ? "open" : "xdg-open";
+  if (process.stdout.isTTY) execa(opener, [link], { reject: false, stdio: "ignore", detached: true }).unref();
+  await untilAborted(stopped);
 }

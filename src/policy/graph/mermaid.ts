@@ -4,7 +4,8 @@ import { edgeLabel, nodeKind, nodeName, nodeStatus } from "./labels.ts";
 const SHAPES = { issue: ["[", "]"], pull_request: ["([", "])"], gap: ["{{", "}}"] };
 
 /** In characters of Mermaid's source, of which it reads 50,000 by default. */
-const LONGEST_NAME = 110;
+const LONGEST_TEXT = 110;
+const SHORTEST_TITLE = 30;
 
 /** All but letters, digits and a few harmless signs. Mermaid takes any line with "direction TB" in it for a statement. */
 const SPECIAL = /[^\p{L}\p{N} /-]|(?<=direction) /gu;
@@ -27,13 +28,17 @@ export function toMermaid({ nodes, edges, cut }: Graph): string {
 
 /** Our words come first: at the start of a line, some versions would read a name's "- " as a list. */
 function label(node: GraphNode): string {
-  return `${nodeKind(node)} ${escapedWithin([...nodeName(node)])}<br>${nodeStatus(node)}`;
+  const name = escapedWithin([...nodeName(node)], LONGEST_TEXT);
+  const room = LONGEST_TEXT - name.length;
+  const title =
+    node.kind !== "gap" && node.title && room >= SHORTEST_TITLE ? `: ${escapedWithin([...node.title], room)}` : "";
+  return `${nodeKind(node)} ${name}${title}<br>${nodeStatus(node)}`;
 }
 
 /** Drops characters from the middle until it fits, since a name ends with its number. */
-function escapedWithin(characters: string[]): string {
+function escapedWithin(characters: string[], longest: number): string {
   let source = escaped(characters.join(""));
-  for (let half = Math.floor(characters.length / 2) - 1; source.length > LONGEST_NAME; half--) {
+  for (let half = Math.floor(characters.length / 2) - 1; source.length > longest; half--) {
     source = escaped([...characters.slice(0, half), "…", ...characters.slice(-half)].join(""));
   }
   return source;

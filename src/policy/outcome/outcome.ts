@@ -10,8 +10,8 @@ import { proofOf } from "./proof.ts";
 
 /** Where a goal stands. The status comment, the API, the command line, the dashboard and the boards all show this. */
 export function outcomeOf(state: GoalState, step: Step): Outcome {
-  const { goal, repository, pullRequest, proposal, published } = state;
-  const patches: PatchRecord[] = proposal?.change ? [...published, proposal] : published;
+  const { goal, repository, pullRequest, proposal } = state;
+  const patches = patchesOf(state);
   const proof = proofOf(state);
   return {
     repository: repository.full_name,
@@ -46,6 +46,11 @@ export function outcomeOf(state: GoalState, step: Step): Outcome {
     nextAction: nextActionOf(state, step),
     sequel: goal.sequel,
   };
+}
+
+/** Those in the pull request, and the one on its way there. */
+export function patchesOf({ published, proposal }: GoalState): PatchRecord[] {
+  return proposal?.change ? [...published, proposal] : published;
 }
 
 /** GitHub is asked for it only while the issue is open. */

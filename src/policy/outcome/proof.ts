@@ -21,13 +21,11 @@ export function proofOf({ goal, pullRequest, proposal, published }: GoalState): 
   const covering = published.findLastIndex(({ change }) => change?.tree === pullRequest.tree);
   if (covering >= 0) return shownBy(published.slice(0, covering + 1));
 
-  const { foreignHead, pushed } = goal.tracking ?? {};
+  const foreignHead = goal.tracking?.foreignHead;
   if (foreignHead?.head === pullRequest.head) {
     if (foreignHead.failure) return without("failed", "The regression test does not pass on the present head.");
     return { ...shownBy(published), tree: pullRequest.tree };
   }
-  // GitHub still shows the head from before our own push.
-  if (pushed?.over === pullRequest.head) return shownBy(published);
   return published.length > 0
     ? without("outdated", "The branch has changed since it was verified.")
     : without("none", "Fixloop has verified nothing in this pull request.");

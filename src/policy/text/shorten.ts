@@ -6,3 +6,9 @@ export function shorten(text: string, longest: number): string {
   // A cut may split a surrogate pair, and Postgres cannot store half of one.
   return Buffer.from(cut).toString();
 }
+
+/** Cuts from the end, for a line that has only so much room. */
+export function clipped(text: string, longest: number): string {
+  const characters = [...text];
+  return characters.length > longest ? `${characters.slice(0, longest - 1).join("")}…` : text;
+}

@@ -35,15 +35,16 @@ export function commandLabel(command: string): string {
   return code(command.length > LONGEST_COMMAND ? `${command.slice(0, LONGEST_COMMAND)}…` : command);
 }
 
+export function describeStep({ on, name, command, exitCode, durationMs }: Proof["steps"][number]): string {
+  const outcome = exitCode === 0 ? "passed" : `failed with exit ${exitCode}`;
+  return `${SIDES[on]}, ${name} ${commandLabel(command)}: ${outcome} in ${(durationMs / 1000).toFixed(1)} s`;
+}
+
 export function describeProof({ proof, plan, waiver }: Proven): string {
-  const results = proof.steps.map(({ on, name, command, exitCode, durationMs }) => {
-    const outcome = exitCode === 0 ? "passed" : `failed with exit ${exitCode}`;
-    return `${SIDES[on]}, ${name} ${commandLabel(command)}: ${outcome} in ${(durationMs / 1000).toFixed(1)} s`;
-  });
   const excused = proof.steps.some(({ on, exitCode }) => on === "base" && exitCode !== 0);
   return paragraphs(
     CLAIMS[proof.strength].claim,
-    bullets(results),
+    bullets(proof.steps.map(describeStep)),
     proof.strength === "regression" &&
       !plan.namesTests &&
       "The command may run other tests too, so the failure on the base may be another test's.",

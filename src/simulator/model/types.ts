@@ -64,7 +64,8 @@ export interface Token {
 }
 
 export type Caller =
-  | { kind: "anonymous"; user?: undefined }
+  /** `isClient`: it gave the App's client id and secret, which act for nobody. */
+  | { kind: "anonymous"; user?: undefined; isClient?: true }
   | { kind: "person" | "app"; user: Account }
   | { kind: "installation"; user: Account; token: Token };
 

@@ -53,6 +53,9 @@ export class World {
   readonly tokens = new Map<string, Token>();
   /** Manifests that wait for their code to be exchanged. */
   readonly registrations = new Map<string, Registration>();
+  /** People who have authorised the App, by the code that waits to be exchanged, and then by their token. */
+  readonly signIns = new Map<string, { user: Account; redirect: string; challenge?: string; expiresAt: number }>();
+  readonly userTokens = new Map<string, { user: Account; expiresAt: number }>();
   /** The links that lead to the logs of jobs, by their secret. */
   readonly logLinks = new Map<string, { log: string; expiresAt: number }>();
   /** How many reads of a new pair of base and head find its mergeability still unknown. */

@@ -109,13 +109,6 @@ export const appRoutes = [
       resources: { core, graphql, search: { limit: 30, used: 0, remaining: 30, reset: core.reset } },
     };
   }),
-  route("GET /user/installations", (call) => {
-    const { world, person } = call;
-    const own = [...world.installations.values()].filter(
-      ({ account }) => account === person || account.members.has(person),
-    );
-    return call.page(own, (installation) => installationJson(world, installation), "installations");
-  }),
   route(`PUT ${INSTALLED_REPOSITORY}`, (call) => installOn(call, administeredRepository(call))),
   route(`DELETE ${INSTALLED_REPOSITORY}`, (call) => uninstallFrom(call, administeredRepository(call))),
 ];

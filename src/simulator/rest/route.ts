@@ -23,7 +23,7 @@ function build(signature: string, handle: Handler<Incoming>): Route {
   const [method = "", template = ""] = signature.split(" ");
   const source = template
     .replace(REPOSITORY, "(?:$&|/repositories/{repository_id})")
-    .replace(/\{(\w+_(?:id|number))\}/g, "(?<$1>\\d+)")
+    .replace(/\{(?!client_id)(\w+_(?:id|number))\}/g, "(?<$1>\\d+)")
     .replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")
     // GitHub still answers the older, plural spelling.
     .replace("/git/ref/", "/git/refs?/")

@@ -25,6 +25,7 @@ import { reviewerRoutes } from "./reviewers.ts";
 import { reviewRoutes } from "./reviews.ts";
 import type { Route } from "./route.ts";
 import { rulesetRoutes } from "./rulesets.ts";
+import { signInRoutes } from "./sign-in.ts";
 import { statusRoutes } from "./statuses.ts";
 import { teamRoutes } from "./teams.ts";
 import { workflowRoutes } from "./workflows.ts";
@@ -35,6 +36,7 @@ const API_VERSION = "2022-11-28";
 export const ROUTES: Route[] = [
   appRoutes,
   manifestRoutes,
+  signInRoutes,
   deliveryRoutes,
   accountRoutes,
   teamRoutes,

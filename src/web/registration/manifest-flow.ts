@@ -2,10 +2,10 @@ import { z } from "zod";
 import { type Manifest, readManifest } from "../../platform/manifest.ts";
 import { HttpUrl, type Settings } from "../../platform/settings.ts";
 import { describeProblems } from "../../protocol/fields.ts";
+import { CALLBACK_PATH } from "../dashboard/paths.ts";
 import type { Choices } from "./choices.ts";
 
 export const RETURN_PATH = "/setup/callback";
-const SIGN_IN_PATH = "/auth/github/callback";
 const CONVERSION_TIMEOUT_MS = 30_000;
 
 export interface AppManifest extends Manifest {
@@ -35,7 +35,7 @@ export function completeManifest({ name, publicUrl, hookUrl }: Choices, origin: 
     url: home,
     hook_attributes: { url: hookUrl },
     redirect_url: origin + RETURN_PATH,
-    callback_urls: [...new Set([home, origin])].map((base) => base + SIGN_IN_PATH),
+    callback_urls: [...new Set([home, origin])].map((base) => base + CALLBACK_PATH),
   };
 }
 

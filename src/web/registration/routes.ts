@@ -34,7 +34,7 @@ export function registrationSite(settings: Settings, holdOpen: (c: Context) => v
   let registered = false;
 
   const site = new Hono();
-  site.use(pageHeaders(settings.github.webUrl));
+  site.use(pageHeaders({ formTarget: settings.github.webUrl, referrers: "no-referrer" }));
   site.notFound((c) => c.html(forbiddenPage(), 403));
   site.get("/healthz", (c) => c.text("ok\n"));
   site.get("/readyz", (c) => c.text(NOT_READY, 503));
