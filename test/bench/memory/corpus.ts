@@ -1,0 +1,52 @@
+import { readFileSync } from "node:fs";
+
+export interface Story {
+  file: string;
+  symptom: string;
+  rootCause: string;
+  repair: string;
+}
+
+export interface Case extends Story {
+  query: string;
+}
+
+function rows(name: string) {
+  return readFileSync(`test/bench/memory/${name}.txt`, "utf8")
+    .split("\n")
+    .filter((line) => line && !line.startsWith("#"))
+    .map((line) => line.split(" | "));
+}
+
+function story([file, subject, effect, condition, rootCause, repair]: string[]): Story {
+  return {
+    file: `src/${file}.ts`,
+    symptom: `${subject} ${effect} ${condition}.`,
+    rootCause: `${rootCause}.`,
+    repair: `${repair}.`,
+  };
+}
+
+/**
+ * The labelled cases, and other cards up to `size`. Each of those has the subject and file of one case, the condition
+ * of another, and the effect, cause and repair of a third or of a common fault. So no word is one case's alone.
+ */
+export function corpus(size: number) {
+  const [scored, development, faults] = [rows("scored"), rows("development"), rows("faults")];
+  const labelled = [...scored, ...development];
+  const borrowed = labelled.map(([, , effect, , rootCause, repair]) => [effect, rootCause, repair]);
+  let seed = 1;
+  const pick = <Item>(items: Item[]) => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return items[seed % items.length] as Item;
+  };
+  const stories = new Map(labelled.map(story).map((each) => [each.symptom, each]));
+  while (stories.size < size) {
+    const [[file, subject], [, , , condition]] = [pick(labelled), pick(labelled)];
+    const [effect, rootCause, repair] = pick(pick([faults, borrowed]));
+    const other = story([file, subject, effect, condition, rootCause, repair] as string[]);
+    if (!stories.has(other.symptom)) stories.set(other.symptom, other);
+  }
+  const cases = (of: string[][]): Case[] => of.map((row) => ({ ...story(row), query: row[6] as string }));
+  return { stories: [...stories.values()], scored: cases(scored), development: cases(development) };
+}
