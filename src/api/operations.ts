@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { Token } from "../kernel/tokens.ts";
+import { MemoryQuery, MemorySearch } from "../protocol/memory.ts";
 import { GoalStatus } from "../protocol/outcome.ts";
 import { AgentSubmission, ProofSubmission, Release, TurnReceipt } from "../protocol/result.ts";
 import { GoalReference, RunAdvice } from "../protocol/status.ts";
 import { ClaimRequest, Lease, Turn } from "../protocol/turn.ts";
 import type { App } from "../workflows/app.ts";
+import { searchForTurn } from "../workflows/memory/recall.ts";
 import { startFix } from "../workflows/start-fix.ts";
 import { goalStatus, runAdvice } from "../workflows/status.ts";
 import type { TaskBell } from "../workflows/turns/bell.ts";
@@ -80,6 +82,21 @@ export const OPERATIONS: Operation[] = [
     reply: Lease,
     errors: TURN_ERRORS,
     run: ({ app, token, params }) => heartbeat(app, token, valid(TurnParams, params).id),
+  },
+  {
+    tool: "search_memory",
+    path: "/turns/{id}/memory",
+    summary: "Search the repository's earlier fixes and indexed files",
+    description:
+      "Call it once you have reproduced the fault, and again before you hand in. Hits match the turn's revision, but " +
+      "are advice: the checkout outranks them. Name in the result's `memory` any that changed a decision.",
+    readOnly: true,
+    params: TurnParams,
+    body: MemoryQuery,
+    reply: MemorySearch,
+    errors: { ...TURN_ERRORS, 403: "It is a `verify` turn." },
+    run: ({ app, token, params, body }) =>
+      searchForTurn(app, token, valid(TurnParams, params).id, valid(MemoryQuery, body).query),
   },
   {
     tool: "submit",

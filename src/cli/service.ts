@@ -4,6 +4,7 @@ import { loadChat } from "../chat/config.ts";
 import { Mirrors } from "../git/mirror.ts";
 import { ApiBudget } from "../github/api-budget.ts";
 import { GitHub } from "../github/client.ts";
+import { readMemorySettings } from "../memory/settings.ts";
 import { systemClock } from "../platform/clock.ts";
 import type { Credentials } from "../platform/credentials.ts";
 import type { Log } from "../platform/log.ts";
@@ -37,6 +38,7 @@ export async function startService(
   const cleanup = new Cleanup();
   try {
     const chat = await loadChat(settings.chatFile, env);
+    const memory = readMemorySettings(env);
     const storage = await openStorage(settings.storage, log);
     cleanup.add(storage.close);
     const { privateKey, webhookSecret, adminToken, clientSecret } = credentials;
@@ -52,11 +54,19 @@ export async function startService(
         budget: new ApiBudget({ db: storage.db, clock: systemClock }),
       }),
       chat,
+      memory,
       mirrors: new Mirrors(join(settings.dataDirectory, "mirrors")),
       timers: settings.timers,
       ceiling: settings.ceiling,
       accounts: settings.accounts,
-      secrets: [privateKey, webhookSecret, adminToken, ...(clientSecret ? [clientSecret] : []), ...chat.secrets],
+      secrets: [
+        privateKey,
+        webhookSecret,
+        adminToken,
+        ...(clientSecret ? [clientSecret] : []),
+        ...chat.secrets,
+        ...memory.secrets,
+      ],
     };
     await Promise.all([app.github.probot.ready(), adoptOperatorLimits(app)]);
     const url = roles.server ? await startServer({ app, storage, settings, credentials, cleanup }) : undefined;

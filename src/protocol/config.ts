@@ -132,6 +132,17 @@ export const Config = z.strictObject({
       open_pull_requests: count(100).default(3),
     })
     .prefault({}),
+  memory: z
+    .strictObject({
+      recall: z.boolean().default(false),
+      write_back: z.boolean().default(false),
+      resource_paths: globs.default([]),
+      resource_revision: text(200)
+        .toLowerCase()
+        .regex(/^[\da-f]{40}$/, "must be a commit's full id of 40 digits")
+        .optional(),
+    })
+    .prefault({}),
   commits: z.strictObject({ trailers: z.array(trailer).max(10).default([]) }).prefault({}),
   reviewers: z
     .strictObject({

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { anyCase, ObjectId, text } from "./fields.ts";
+import { LessonNotes } from "./memory.ts";
 
 export const MAX_PATCH_BYTES = 5 * 1024 * 1024;
 export const MAX_TAIL_CHARACTERS = 4000;
@@ -72,6 +73,19 @@ export const AgentResult = z.object({
     .optional()
     .describe("Tools or access that the agent lacked."),
   gapsClosed: z.array(gapName).max(20).optional().describe("The `capability_gap` ids that this turn found mended."),
+  reviewerSummary: prose.describe("For the reviewer, in chat. Only where the prompt asks for it."),
+  lesson: LessonNotes.optional().describe("For a learning card. Only where the prompt asks for it."),
+  memory: z
+    .array(
+      z.object({
+        id: text(200),
+        outcome: anyCase(["decisive", "refuted"]),
+        decision: anyCase(["reproduction", "cause", "scope", "patch", "validation"]).optional(),
+      }),
+    )
+    .max(50)
+    .optional()
+    .describe("The learning cards and resources that changed a decision, or that the checkout proved wrong."),
 });
 export type AgentResult = z.infer<typeof AgentResult>;
 

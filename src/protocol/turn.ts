@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { IssueNumber, ObjectId, RepositoryName } from "./fields.ts";
+import { TurnMemory } from "./memory.ts";
 
 export const TURN_KINDS = ["fix", "diagnose", "triage", "follow_up", "verify"] as const;
 export const TurnKind = z.enum(TURN_KINDS);
@@ -64,6 +65,7 @@ export const Turn = z.object({
   issue: z.object({ number: z.int(), title: z.string(), body: z.string(), author: z.string(), trust: Trust }),
   prompt: z.string(),
   evidence: z.array(Evidence),
+  memory: TurnMemory.optional().describe("Advice, which the checkout outranks. The prompt has it too."),
   limits: z.object({
     files: z.int(),
     lines: z.int(),

@@ -3,11 +3,13 @@ import type { Mirror, Mirrors } from "../git/mirror.ts";
 import type { GitHub, RepositoryRef } from "../github/client.ts";
 import { statusOf } from "../github/errors.ts";
 import type { Store } from "../kernel/transaction.ts";
+import type { MemorySettings } from "../memory/settings.ts";
 
 /** All that a workflow may touch. */
 export interface App extends Store {
   github: GitHub;
   chat: Chat;
+  memory: MemorySettings;
   mirrors: Mirrors;
   /** The accounts that the operator serves, in lower case. Absent: all. */
   accounts?: string[];

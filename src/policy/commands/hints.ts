@@ -1,5 +1,5 @@
 import { GATE_KINDS, type GateKind } from "../../protocol/gate.ts";
-import { type CommandName, MAX_COMMANDS, MAX_DEPENDENCIES, MAX_GUIDANCE, quoted } from "./table.ts";
+import { type CommandName, MAX_COMMANDS, MAX_DEPENDENCIES, MAX_GUIDANCE, MAX_PREFERENCE, quoted } from "./table.ts";
 
 /** Why something that looks like a command was not taken as one. It holds none of the writer's text. */
 export type Hint =
@@ -8,6 +8,10 @@ export type Hint =
   | {
       kind:
         | "no_answer"
+        | "no_preference"
+        | "long_preference"
+        | "memory_id"
+        | "rating"
         | "dependency"
         | "too_many_dependencies"
         | "long_guidance"
@@ -41,6 +45,14 @@ export function hintText(hint: Hint): string {
       );
     case "no_answer":
       return `Put the answer on the same line: ${quoted("answer keep the old default")}.`;
+    case "no_preference":
+      return `Put the preference on the same line: ${quoted("remember add no new dependencies")}.`;
+    case "long_preference":
+      return `A preference can be at most ${MAX_PREFERENCE} characters long, so nothing was remembered.`;
+    case "memory_id":
+      return `That is not one id of a preference or a card, so nothing was forgotten. ${quoted("preferences")} lists the preferences.`;
+    case "rating":
+      return `Write ${quoted("rate good")} or ${quoted("rate bad")}, and then why, if you like.`;
     case "too_many_dependencies":
       return `Work can wait for at most ${MAX_DEPENDENCIES} pull requests or issues, so nothing was started.`;
     case "long_guidance":

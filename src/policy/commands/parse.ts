@@ -4,13 +4,15 @@ import { asksToWait, type Fix, parseFix } from "./fix.ts";
 import { type NearMiss, nearMiss } from "./hints.ts";
 import { inOrdinaryText } from "./ordinary-text.ts";
 import { COMMAND_NAMES, type CommandName, MAX_COMMANDS, MAX_DEPENDENCIES, MAX_GUIDANCE, PREFIX } from "./table.ts";
+import { parseTeaching, type Teaching } from "./teach.ts";
 
 export type { Reference } from "./fix.ts";
 export type Command =
   | Fix
   | Decision
+  | Teaching
   | { name: "diagnose" | "triage" | "answer"; guidance: string }
-  | { name: "plan" | "pause" | "resume" | "watch" | "reviewers" | "retry" | "stop" | "status" | "help" }
+  | { name: "plan" | "pause" | "resume" | "watch" | "reviewers" | "preferences" | "retry" | "stop" | "status" | "help" }
   | NearMiss;
 
 const NAME = PREFIX.slice(1);
@@ -67,6 +69,7 @@ function parseLine({ address, rest, nextLine }: Candidate): Command | undefined 
   const [opening = "", typed = ""] = /^[\s:,]*((?:[\p{L}\d_]|[-./'][\p{L}\d])*)/u.exec(rest) ?? [];
   const name = COMMAND_NAMES.find((known) => known === typed.toLowerCase());
   const words = rest.slice(opening.length);
+  const text = words.replace(/^[\s:,]+/, "").trim();
   switch (name) {
     case undefined:
       return misspelt(commandMeant(rest));
@@ -78,7 +81,11 @@ function parseLine({ address, rest, nextLine }: Candidate): Command | undefined 
     case "diagnose":
     case "triage":
     case "answer":
-      return withText(name, words.replace(/^[\s:,]+/, "").trim());
+      return withText(name, text);
+    case "remember":
+    case "forget":
+    case "rate":
+      return parseTeaching(name, text);
     case "retry":
     case "resume":
       return asksToWait(words) ? nearMiss({ kind: "dependency" }) : { name };

@@ -3,6 +3,7 @@ export const PREFIX = "/fixloop";
 export const MAX_COMMANDS = 10;
 export const MAX_DEPENDENCIES = 20;
 export const MAX_GUIDANCE = 2000;
+export const MAX_PREFERENCE = 1000;
 
 /** Every command. A row's `syntax` and `examples` follow the prefix. */
 export const COMMANDS = [
@@ -75,6 +76,30 @@ export const COMMANDS = [
     examples: ["retry"],
   },
   { name: "stop", syntax: "stop", meaning: "End the work and revoke its authority.", examples: ["stop"] },
+  {
+    name: "remember",
+    syntax: "remember TEXT",
+    meaning: "Keep a preference for this repository. The reply gives its id.",
+    examples: ["remember add no new dependencies", "remember description: write in German"],
+  },
+  {
+    name: "preferences",
+    syntax: "preferences",
+    meaning: "List the repository's preferences.",
+    examples: ["preferences"],
+  },
+  {
+    name: "forget",
+    syntax: "forget ID",
+    meaning: "Erase a preference or a learning card.",
+    examples: ["forget p-1a2b3c4d"],
+  },
+  {
+    name: "rate",
+    syntax: "rate good|bad [why]",
+    meaning: "Judge the agent's last turn. After `bad`, the fix's learning card is never recalled.",
+    examples: ["rate good", "rate bad it hides the cause"],
+  },
   { name: "status", syntax: "status", meaning: "Say where the work stands.", examples: ["status"] },
   { name: "help", syntax: "help", meaning: "List these commands.", examples: ["help"] },
 ] as const;
@@ -91,7 +116,8 @@ export function quoted(words: string): string {
 /** The commands as a Markdown table. */
 export function commandReference(): string {
   const rows = COMMANDS.map(
-    ({ syntax, meaning, examples }) => `| ${quoted(syntax)} | ${meaning} | ${examples.map(quoted).join(", ")} |`,
+    ({ syntax, meaning, examples }) =>
+      `| ${quoted(syntax.replace("|", "\\|"))} | ${meaning} | ${examples.map(quoted).join(", ")} |`,
   );
   return ["| Command | Meaning | Examples |", "| --- | --- | --- |", ...rows].join("\n");
 }

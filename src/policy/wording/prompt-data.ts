@@ -1,3 +1,4 @@
+import type { Hit } from "../../protocol/memory.ts";
 import type { Evidence, Turn } from "../../protocol/turn.ts";
 import { withoutInvisible } from "../text/invisible.ts";
 import { shorten } from "../text/shorten.ts";
@@ -21,7 +22,7 @@ const IMPORTANCE: Evidence["kind"][] = [
 ];
 
 /** Other people's text, one JSON object to a line. No text can start a line of its own or spell the frame's tags. */
-export function framedData({ issue, evidence }: Pick<Turn, "issue" | "evidence">): string {
+export function framedData({ issue, evidence, memory }: Pick<Turn, "issue" | "evidence" | "memory">): string {
   const items = evidence.map((item, index) => ({
     line: line({ ...item, text: shorten(item.text, item.kind === "comment" ? LONGEST_COMMENT : LONGEST_EVIDENCE) }),
     rank: 2 * IMPORTANCE.indexOf(item.kind) + Number(item.kind === "comment" && item.trust !== "writer"),
@@ -43,9 +44,18 @@ export function framedData({ issue, evidence }: Pick<Turn, "issue" | "evidence">
     "<outside-data>",
     line({ kind: "issue", ...issue, body: shorten(issue.body, LONGEST_BODY) }),
     ...items.filter((item) => kept.has(item)).map((item) => item.line),
+    ...(memory?.preferences ?? []).map((preference) => line({ kind: "preference", ...preference })),
+    ...(memory?.hits ?? []).map((hit) => line(advice(hit))),
     "</outside-data>",
     ...(missing > 0 ? [`Items left out for size: ${missing}. Claim nothing about what you have not seen.`] : []),
   ].join("\n");
+}
+
+/** Without the digests, which have been checked. */
+function advice(hit: Hit): object {
+  if (hit.kind === "resource") return hit;
+  const { card, ...about } = hit;
+  return { ...about, ...card, files: card.files.map(({ path }) => path) };
 }
 
 function line(item: object): string {

@@ -28,6 +28,7 @@ import { examineOnly, plan } from "./examine-only.ts";
 import { fix } from "./fix.ts";
 import { describeReviewers } from "./reviewers.ts";
 import { answerQuestion, pause, resume, retry, status, stop } from "./steer.ts";
+import { forget, listPreferences, rate, remember } from "./teach.ts";
 import { watch } from "./watch.ts";
 
 type Setting = Omit<CommandContext, "tx" | "goal" | "later">;
@@ -103,8 +104,12 @@ async function withGuidance(
   return Promise.all(
     commands.map(async (command) => {
       if (!("guidance" in command)) return command;
-      const texts = current.flatMap((each) => (each.name === command.name && "guidance" in each ? each.guidance : []));
-      return { ...command, guidance: await redactSecrets(texts.join("\n"), app.secrets) };
+      const isAlike = ({ name }: Command): boolean => name === command.name;
+      const texts = current.filter(isAlike).flatMap((each) => ("guidance" in each ? each.guidance : []));
+      // Lines of guidance add up, but each preference and each rating stands alone.
+      const standsAlone = command.name === "remember" || command.name === "rate";
+      const text = standsAlone ? texts[commands.filter(isAlike).indexOf(command)] : texts.join("\n");
+      return { ...command, guidance: await redactSecrets(text ?? "", app.secrets) };
     }),
   );
 }
@@ -187,6 +192,14 @@ function run(context: CommandContext, command: Command): Promise<Reply> | Reply 
       return status(context);
     case "reviewers":
       return context.ranking;
+    case "remember":
+      return remember(context, command.guidance);
+    case "preferences":
+      return listPreferences(context);
+    case "forget":
+      return forget(context, command.id);
+    case "rate":
+      return rate(context, command.rating, command.guidance);
     case "help":
       return REPLIES.help();
     case "near_miss":

@@ -1,8 +1,13 @@
 import type { ChatProvider } from "../../chat/chat.ts";
 import { Refusal } from "../../github/errors.ts";
+import { updateHeldEffect } from "../../kernel/effects.ts";
+import { preferencesOf, recordPreferenceUse, reviewerSummaryOf } from "../../kernel/preferences.ts";
+import { transact } from "../../kernel/transaction.ts";
 import { digest } from "../../platform/digest.ts";
 import type { Receipt } from "../../platform/documents.ts";
 import { nextOpening } from "../../policy/chat/window.ts";
+import { agreedHours } from "../../policy/memory/preferences.ts";
+import { withReviewerSummary } from "../../policy/memory/wording.ts";
 import { chatRequest } from "../../policy/wording/reviewers.ts";
 import { observe } from "../observe.ts";
 import type { Handler, IntentTo, Job, Send } from "./handler.ts";
@@ -11,7 +16,7 @@ import { pullRequestOf } from "./upkeep.ts";
 type ChatJob = Job<IntentTo<"chat_request" | "chat_reply">>;
 type Message = Parameters<ChatProvider["send"]>[0];
 
-export const chatAsk: Handler<IntentTo<"chat_request">> = { find, prepare: prepareAsk, notBefore: opening };
+export const chatAsk: Handler<IntentTo<"chat_request">> = { find, prepare: prepareAsk, notBefore: atOnce };
 export const chatReply: Handler<IntentTo<"chat_reply">> = {
   find,
   prepare,
@@ -24,8 +29,19 @@ export function messageDigest(provider: string, id: string): string {
   return digest([provider, id]);
 }
 
-function opening({ app }: Job): Date {
-  return nextOpening(app.chat.window, app.clock());
+/** Returns whether the maintainers' window is open, or else the operator's. If not, the effect is put back until it is. */
+async function waitForWindow({ app, repository, effect }: Job): Promise<boolean> {
+  const preferences = await preferencesOf(app.db, repository.id, ["hours"]);
+  const preferred = agreedHours(preferences);
+  if (preferred) {
+    const subject = { repositoryId: repository.id, number: effect.number };
+    const use = { subject, goalId: effect.goal_id ?? undefined, on: effect.key };
+    await transact(app, (tx) => recordPreferenceUse(tx, use, preferences));
+  }
+  const now = app.clock();
+  const opening = nextOpening(preferred ?? app.chat.window, now);
+  if (opening > now) await updateHeldEffect(app.db, effect, { due_at: opening, lock_id: null });
+  return opening <= now;
 }
 
 function atOnce({ app }: Job): Date {
@@ -49,9 +65,13 @@ async function compose(job: ChatJob): Promise<{ provider: ChatProvider; message:
   if (!channel || !mention)
     throw new Refusal(`The reviewer or the repository is no longer mapped in ${provider.name}.`);
   const number = await pullRequestOf(job);
-  const text = chatRequest(
+  const request = chatRequest(
     `${repository.full_name}#${number}`,
     `${app.github.webUrl}/${repository.full_name}/pull/${number}`,
+  );
+  const text = withReviewerSummary(
+    request,
+    effect.goal_id ? await reviewerSummaryOf(app.db, effect.goal_id) : undefined,
   );
   return { provider, message: { key: effect.key, channel, mention, text } };
 }
@@ -67,7 +87,8 @@ async function prepare(job: ChatJob): Promise<Send> {
   return async () => readBack(provider, message, await provider.send(message));
 }
 
-async function prepareAsk(job: ChatJob): Promise<Send> {
+async function prepareAsk(job: ChatJob): Promise<Send | undefined> {
+  if (!(await waitForWindow(job))) return undefined;
   // The review may have come while the message waited. If GitHub cannot say, that must not hold chat up.
   await observe(job.app, job.repository, await pullRequestOf(job)).catch(() => {});
   return prepare(job);

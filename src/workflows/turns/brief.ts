@@ -20,6 +20,7 @@ import { MAX_DISPOSITIONS } from "../../protocol/result.ts";
 import type { Turn } from "../../protocol/turn.ts";
 import { changeGoal } from "../advance.ts";
 import { type App, withMirror } from "../app.ts";
+import { memoryForTurn } from "../memory/recall.ts";
 import { observe } from "../observe.ts";
 import { gapsToConfirm } from "./discoveries.ts";
 import { type FollowUp, gatherFollowUp } from "./follow-up-evidence.ts";
@@ -78,7 +79,9 @@ export async function briefTurn(app: App, turn: TurnRow): Promise<Turn | undefin
     app.log.debug({ err }, "Mirror not warmed"),
   );
   const checkout = { url: app.github.gitUrl(repository), token };
-  return { id: turn.id, repositoryId: repository.id, ...pinned, prompt: promptFor(pinned), checkout, lease };
+  const memory = await memoryForTurn(app, { repository, goal, turn, revision: pinned.revision }, pinned.issue);
+  const brief = { ...pinned, memory };
+  return { id: turn.id, repositoryId: repository.id, ...brief, prompt: promptFor(brief), checkout, lease };
 }
 
 /** When verification is tried again, the base may have been mended meanwhile. A patch that still applies moves onto it. */

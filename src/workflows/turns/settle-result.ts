@@ -14,6 +14,7 @@ import type { AgentResult, AgentSubmission, TurnReceipt } from "../../protocol/r
 import { endGoal } from "../advance.ts";
 import { type App, withMirror } from "../app.ts";
 import { exposedWorkflows } from "../exposed-workflows.ts";
+import { recordLearning, sortOutLearning } from "../memory/settle.ts";
 import { checkDiscoveries, recordDiscoveries } from "./discoveries.ts";
 import { examine, type Finding } from "./examine.ts";
 import { settleTurn } from "./lease.ts";
@@ -31,6 +32,8 @@ export async function settleResult(
   const finding = await examine(app, repository, turn, revision, submission, before.rulings);
   const isClean = finding.next !== "repair" || finding.clean;
   const found = isClean ? await checkDiscoveries(app, repository, revision, submission.result) : undefined;
+  const paths = finding.next === "verify" ? finding.files : undefined;
+  const learned = found && (await sortOutLearning(app, repository, before, found.result, paths));
   const { progress } = finding;
   // Known this early, its gate is asked together with any other. The push looks again.
   const mayExpose = finding.next === "verify" && before.saw_outsider_text && before.pull_request === null;
@@ -41,11 +44,10 @@ export async function settleResult(
   const receipt: TurnReceipt = {
     turn: turn.id,
     outcome: finding.next === "repair" ? "refused" : "accepted",
-    reasons: [...reasonsFor(finding), ...(found?.remarks ?? [])],
+    reasons: [...reasonsFor(finding), ...(found?.remarks ?? []), ...(learned?.remarks ?? [])],
   };
 
-  const mayBeKept = finding.next !== "repair" || finding.clean;
-  const notes = mayBeKept ? notesOn(submission.result, finding.next === "verify" ? finding.files : []) : undefined;
+  const notes = isClean ? notesOn(submission.result, paths ?? []) : undefined;
 
   const settle = async (tx: Tx, goal: Goal): Promise<TurnReceipt> => {
     const task = await findTask(tx.db, turn.task_id);
@@ -54,7 +56,8 @@ export async function settleResult(
     await endTurn(tx, goal, turn, { state: "settled", receipt, progress, notes });
     await closeTask(tx, task.id, "done");
     if (found) await recordDiscoveries(tx, goal, revision, found);
-    await schedule(tx, { goal, task, turn, revision, exposed, result: (found ?? submission).result }, finding);
+    await schedule(tx, { goal, task, turn, revision, exposed, result: (learned ?? submission).result }, finding);
+    if (learned) await recordLearning(tx, goal, turn.id, learned);
     return receipt;
   };
   return settleTurn(app, turn, settle, submission.usage);
