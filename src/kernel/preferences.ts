@@ -34,8 +34,19 @@ export async function deletePreference(tx: Tx, repositoryId: number, id: string)
     .where("id", "=", id)
     .returningAll()
     .executeTakeFirst();
+  if (deleted) await eraseRepliesAbout(tx, deleted);
   if (deleted?.hours) await retimeChatRequests(tx, repositoryId);
   return deleted;
+}
+
+/** Our record of a posted list has the preference's words too. */
+async function eraseRepliesAbout({ db }: Tx, { repository_id, id }: PreferenceRow): Promise<void> {
+  await db
+    .updateTable("effects")
+    .set({ intent: { kind: "reply", body: "" } })
+    .where((eb) => eb.and({ repository_id, state: "done" }))
+    .where(sql<boolean>`intent ->> 'kind' = 'reply' and strpos(intent ->> 'body', ${id}) > 0`)
+    .execute();
 }
 
 /** Messages that wait for the old window are due again, so that the sweep has them look at the new one. */

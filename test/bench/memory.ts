@@ -33,7 +33,10 @@ export const run: Suite = async ([set]) => {
   try {
     const person = new Person(github.simulator.url, "maintainer");
     const files = Object.fromEntries(stories.map(({ file }) => [file, `// ${file}\n`]));
-    const name = await person.createRepository("shop", { ...files, ".github/fixloop.yml": "memory: { recall: true }\n" });
+    const name = await person.createRepository("shop", {
+      ...files,
+      ".github/fixloop.yml": "memory: { recall: true }\n",
+    });
     await person.api("POST", `/repos/${name}/issues`, { title: "A turn to search from" });
     await person.api("POST", `/repos/${name}/issues/1/comments`, { body: "/fixloop fix" });
     const { token } = await callServer<any>("POST", "/tokens", { name: "bench" }, env);
@@ -50,7 +53,10 @@ export const run: Suite = async ([set]) => {
       times.push(performance.now() - started);
       places.push(hits.findIndex(({ card }: any) => card.symptom === symptom) + 1);
     }
-    const longest = cases.map(({ query }) => query).join("\n").slice(0, 2000);
+    const longest = cases
+      .map(({ query }) => query)
+      .join("\n")
+      .slice(0, 2000);
     const within = (top: number) => places.filter((place) => place > 0 && place <= top).length / cases.length;
     return [
       { name: "memory_queries", value: cases.length, unit: "queries" },

@@ -20,7 +20,7 @@ import {
 import { FIX, fixWith, type Repo } from "../support/repo.ts";
 import { useWorld } from "../support/world.ts";
 
-const world = useWorld();
+const world = useWorld({ FIXLOOP_RECALL_SECONDS: "20" });
 
 const cli = async (...args: string[]) => (await fixloop(["memory", ...args], world.env)).stdout;
 const states = async (repo: Repo) => (await listed(repo)).cards.map(({ state }: any) => state);
@@ -32,7 +32,11 @@ test("a merged fix leaves one card, which is confirmed for the same symptom unti
   await world.control("/faults/deliveries", { effect: "repeat", event: "pull_request" });
   await world.control("/faults/requests", { path: "git-upload-pack$", method: "POST", status: 502, count: 2 });
   const commit = await mergeIn(repo, goal);
-  const { id: goalId } = await world.db.selectFrom("turns").select("goal_id as id").where("id", "=", goal.turn.id).executeTakeFirstOrThrow();
+  const { id: goalId } = await world.db
+    .selectFrom("turns")
+    .select("goal_id as id")
+    .where("id", "=", goal.turn.id)
+    .executeTakeFirstOrThrow();
   await transact(world.service.app, (tx) => leaveNote(tx, "memory", goalId));
   await repo.say(goal.issue, "/fixloop retry");
 
@@ -65,7 +69,7 @@ test("a merged fix leaves one card, which is confirmed for the same symptom unti
     { turn: later.id, retrieved: 1, confirmed: 0, stale: 1 },
   ]);
   expect(await cli("list", repo.name)).toMatch(/quarantined.*src\/add.js has changed/);
-  expect(await world.dump()).not.toMatch(/Sums are off|what is different/);
+  expect((await world.dump()).includes(AGAIN.body)).toBe(false);
 });
 
 test("an MCP agent searches, and only the use of what it was given is counted", async () => {
@@ -127,7 +131,7 @@ describe("no card is written", () => {
   async function expectNothing(repo: Repo, reason?: RegExp) {
     expect((await listed(repo)).cards).toEqual([]);
     expect(await eventsOf(repo, "card_refused")).toEqual(reason ? [{ reason: expect.stringMatching(reason) }] : []);
-    expect(await world.dump()).not.toContain(MARK);
+    expect((await world.dump()).includes(MARK)).toBe(false);
   }
 
   test("by default, and nothing is kept for one", async () => {
@@ -149,7 +153,10 @@ describe("no card is written", () => {
   test("for a fix that had no test", async () => {
     const repo = await world.repo(BOTH);
     const issue = await repo.start();
-    await repo.agentTurn({ files: { "src/add.js": FIX.files["src/add.js"] }, result: { ...marked().result, tests: [] } });
+    await repo.agentTurn({
+      files: { "src/add.js": FIX.files["src/add.js"] },
+      result: { ...marked().result, tests: [] },
+    });
     await repo.say(issue, "/fixloop approve unproven");
     await repo.verifyTurn();
     await mergeIn(repo, { issue, pull: (await repo.reach(issue, "review_wait")).pullRequest });

@@ -13,9 +13,11 @@ beforeAll(async () => {
     FIXLOOP_OPENVIKING_URL: `${server.url}/`,
     FIXLOOP_OPENVIKING_KEY: server.key,
     FIXLOOP_OPENVIKING_SEND: "Shared/*",
+    FIXLOOP_RECALL_SECONDS: "20",
   });
 });
 afterEach(() => {
+  world.service.app.memory.recallMs = 20_000;
   server.fault = undefined;
 });
 afterAll(async () => {
@@ -39,7 +41,7 @@ test("a card is sent, recalled, and removed when it is forgotten", async () => {
   const turn = await claimed(repo, { title: "Wrong numbers", body: `It fails with the key ${server.key}` });
   expect(turn.memory.hits).toMatchObject([{ id, verdict: "confirmed" }]);
   expect(JSON.stringify(turn)).not.toContain("own words");
-  expect([JSON.stringify(server.calls), await world.dump(), ...world.logs].join()).not.toContain(server.key);
+  expect([JSON.stringify(server.calls), await world.dump(), ...world.logs].join().includes(server.key)).toBe(false);
 
   await repo.say(issue, `/fixloop forget ${id}`);
   expect(await sent(repo)).toEqual([]);
@@ -65,13 +67,17 @@ describe("the fix goes on without memory", () => {
     ["returning another repository's content", "searched", () => found(foreign)],
   ])("with the provider %s", async (name, status, fault) => {
     server.fault = fault;
+    if (name === "slow") world.service.app.memory.recallMs = 200;
     const [file, test] = [`src/${name.length}.js`, `test/${name.length}.test.js`];
     const issue = await repo.start({ title: "Wrong numbers" });
     const files = { [file]: "\n", [test]: `require("assert")(require("fs").existsSync("${file}"));\n` };
     const turn = await repo.fix(fixWith(files, { tests: [test] }));
     await repo.reach(issue, "review_wait");
     expect(turn.memory.hits).toEqual([]);
-    expect(await world.operator("POST", `/memory/${repo.name}/search`, { query: "numbers" })).toEqual({ status, hits: [] });
+    expect(await world.operator("POST", `/memory/${repo.name}/search`, { query: "numbers" })).toEqual({
+      status,
+      hits: [],
+    });
     expect((await eventsOf(repo, "memory_recalled")).filter(({ retrieved }) => retrieved)).toEqual([]);
   });
 });
@@ -100,7 +106,9 @@ test("files are sent without their secrets, and withdrawn on the operator's word
   await apply();
   const [uri = ""] = await sent(repo);
   expect(server.files.get(uri)).toContain("Deploy with [redacted]");
-  expect((await claimed(repo, { title: "Deploy fails", body: "" })).memory.hits).toMatchObject([{ path: "docs/deploy.md" }]);
+  expect((await claimed(repo, { title: "Deploy fails", body: "" })).memory.hits).toMatchObject([
+    { path: "docs/deploy.md" },
+  ]);
   await repo.push(configured(""));
   await apply();
   expect(await sent(repo)).toEqual([]);

@@ -36,10 +36,14 @@ test("writers keep, list and forget preferences anywhere, under the default conf
   expect(await repo.lastReply(pull)).toContain(`Remembered as \`${tabs}\``);
   await repo.say(pull, "/fixloop preferences");
   const list = String(await repo.lastReply(pull));
-  expect(list.match(/^- .*?\)/gm)?.sort()).toEqual([`- \`${tabs}\` (planning)`, `- \`${german}\` (description)`].sort());
+  expect(list.match(/^- .*?\)/gm)?.sort()).toEqual(
+    [`- \`${tabs}\` (planning)`, `- \`${german}\` (description)`].sort(),
+  );
 
   const turn = await claimed(repo);
-  expect(turn.prompt).toContain(`{"kind":"preference","id":"${tabs}","surface":"planning","text":"Use tabs, @ann says"}`);
+  expect(turn.prompt).toContain(
+    `{"kind":"preference","id":"${tabs}","surface":"planning","text":"Use tabs, @ann says"}`,
+  );
   expect(turn.prompt).toContain('"surface":"description","text":"write in German"');
   const receipt = { on: turn.id, receipt: expect.stringMatching(/^[\da-f]{64}$/) };
   expect((await eventsOf(repo, "preference_applied")).sort((a, b) => b.surface.localeCompare(a.surface))).toEqual([
@@ -51,7 +55,7 @@ test("writers keep, list and forget preferences anywhere, under the default conf
   await repo.say(issue, `/fixloop forget \`${tabs}\``);
   expect((await listed(repo)).preferences).toMatchObject([{ id: german, by: "maintainer" }]);
   expect((await claimed(repo)).prompt).not.toContain("Use tabs");
-  expect(await world.dump()).not.toMatch(/obey strangers|Use tabs/);
+  expect((await world.dump()).match(/.{0,200}(obey strangers|Use tabs)/)?.[0]).toBeUndefined();
 });
 
 test("a preference is kept without its secret, and there is a limit to how many", async () => {
@@ -88,7 +92,10 @@ test("exact hours hold a chat message back, and conflicting ones give way to the
   await repo.say(issue, `/fixloop remember hours: ${hour}:00-${hour}:30 UTC`);
 
   await (await watching(repo)).pass();
-  const held = world.db.selectFrom("effects").select("state").where("due_at", ">", new Date(Date.now() + 3_600_000));
+  const held = world.db
+    .selectFrom("effects")
+    .select("state")
+    .where("due_at", ">", new Date(Date.now() + 3_600_000));
   await expect.poll(() => held.execute(), PATIENCE).toEqual([{ state: "pending" }]);
   expect([messages(repo), await eventsOf(repo, "preference_applied")]).toMatchObject([[], [{ surface: "hours" }]]);
 

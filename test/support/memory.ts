@@ -11,7 +11,10 @@ export const TAUGHT = fixWith(
   },
 );
 /** The same symptom in other words. */
-export const AGAIN = { title: "Sums are off", body: "When I add a number to another, I get what is different instead." };
+export const AGAIN = {
+  title: "Sums are off",
+  body: "When I add a number to another, I get what is different instead.",
+};
 
 /** An issue carried to its open pull request. */
 export async function proposed(repo: Repo, script: Script = TAUGHT) {
