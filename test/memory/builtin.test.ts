@@ -63,7 +63,7 @@ test("repositories and lanes are kept apart", async () => {
 
 test("no text is taken for search syntax", async () => {
   const noise = fc.string({ unit: fc.constantFrom(..."'\"\\&|!():*<->\0\uD800 ", "İ", "\u0301") });
-  const findsIt = async (text: string) => String(await search(`${text} webhook ${text}`)) === "rare";
+  const findsIt = async (text: string) => void expect(await search(`${text} webhook ${text}`)).toEqual(["rare"]);
   await fc.assert(
     fc.asyncProperty(
       noise.filter((text) => text.length < 4),
