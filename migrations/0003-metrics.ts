@@ -18,7 +18,6 @@ export const metrics = statements([
   "create index goals_started_in_period on goals (created_at)",
   "create index goals_ended_in_period on goals (ended_at) where ended_at is not null",
   "create index turns_claimed_in_period on turns (claimed_at) where kind <> 'verify'",
-  "create index gates_decided_in_period on gates (settled_at) where state in ('approved', 'rejected')",
   "create index events_in_period on events (kind, at, repository_id)",
   `create index events_pull_request_opened on events (at, repository_id)
     where kind = 'effect_done' and data ->> 'kind' = 'pull_request'`,

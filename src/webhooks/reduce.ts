@@ -5,15 +5,17 @@ import { textDigest } from "../policy/admission.ts";
 import { parseCommands } from "../policy/commands/parse.ts";
 import { CONFIG_PATH } from "../policy/config-file.ts";
 import { isOwnCheck } from "../policy/lifecycle/tracking.ts";
+import { revertsIn, type Signs } from "../policy/metrics/signs.ts";
 import { FIX_LABEL } from "../protocol/config.ts";
 import { text } from "../protocol/fields.ts";
 import { type Delivery, INSTALLATION_KEY, type Order } from "../workflows/delivery.ts";
+import { markerIn } from "../workflows/effects/comments.ts";
 
 /** A delivery without a queue is only recorded. */
 export interface Reduced {
   queue: QueueName | null;
   subject: string;
-  facts: Delivery;
+  facts: Delivery & Signs;
 }
 
 // Only these fields are read. All are ids, states, and the names of accounts, repositories, branches and checks.
@@ -35,13 +37,16 @@ const Issues = z.object({
   label: z.object({ name: z.string() }).nullish(),
   sender: Account,
 });
+const Comment = z.object({ id: z.int(), body: z.string(), created_at: word, user: Account.nullable() });
 const IssueComment = z.object({
   issue: Issue.extend({ user: Account.nullish(), pull_request: z.unknown().optional() }),
-  comment: z.object({ id: z.int(), body: z.string(), created_at: word, user: Account.nullable() }),
+  comment: Comment,
 });
 const PullRequest = z.object({
   pull_request: z.object({ number, state: word, merged: z.boolean().nullish(), updated_at: word.nullish() }),
 });
+const NewHead = z.object({ after: word, sender: Account });
+const ThreadComment = z.object({ comment: Comment });
 const Review = z.object({ review: z.object({ state: word.toLowerCase() }) });
 const Dependencies = z.object({ blocked_issue: z.object({ number }) });
 const CheckRun = z.object({ check_run: z.object({ id: z.int(), name: text(1000), head_sha: word, status: word }) });
@@ -50,7 +55,9 @@ const Status = z.object({ sha: word, state: word, context: text(1000), created_a
 const Paths = z.array(z.string()).default([]);
 const Push = z.object({
   ref: text(1000),
-  commits: z.array(z.object({ added: Paths, modified: Paths, removed: Paths })).default([]),
+  commits: z
+    .array(z.object({ message: z.string().default(""), added: Paths, modified: Paths, removed: Paths }))
+    .default([]),
 });
 const Repositories = z.array(z.object({ id: z.int() })).nullish();
 const Installation = z.object({
@@ -59,7 +66,7 @@ const Installation = z.object({
   repositories_removed: Repositories,
 });
 
-type Hint = Omit<Delivery, "event" | "action" | "installationId" | "repository"> & { queue?: QueueName };
+type Hint = Omit<Delivery & Signs, "event" | "action" | "installationId" | "repository"> & { queue?: QueueName };
 
 /** Keeps ids and states and drops all else. Throws a ZodError if the payload lacks what its event must have. */
 export function reduceDelivery(event: string, payload: unknown): Reduced {
@@ -89,6 +96,7 @@ function reduceEvent(event: string, payload: unknown, envelope: Envelope): Hint 
         ? { number: Dependencies.parse(payload).blocked_issue.number, queue: "lifecycle" }
         : {};
     case "pull_request":
+      return { ...reducePullRequest(payload), pushedByPerson: personsPush(payload, envelope), queue: "lifecycle" };
     case "pull_request_review_thread":
       return { ...reducePullRequest(payload), queue: "lifecycle" };
     case "pull_request_review":
@@ -98,7 +106,10 @@ function reduceEvent(event: string, payload: unknown, envelope: Envelope): Hint 
         queue: Review.parse(payload).review.state === "commented" ? undefined : "lifecycle",
       };
     case "pull_request_review_comment":
-      return reducePullRequest(payload);
+      return {
+        ...reducePullRequest(payload),
+        ownComment: ownComment(ThreadComment.safeParse(payload).data?.comment, envelope),
+      };
     case "check_run":
       return reduceCheckRun(payload);
     case "check_suite":
@@ -109,7 +120,7 @@ function reduceEvent(event: string, payload: unknown, envelope: Envelope): Hint 
     case "status":
       return reduceStatus(payload);
     case "push":
-      return reducePush(payload);
+      return reducePush(payload, envelope);
     case "repository":
       return { queue: "lifecycle" };
     default:
@@ -135,12 +146,14 @@ function reduceIssue(payload: unknown, { action, repository }: Envelope): Hint {
   return { ...hint, order, queue: "commands" };
 }
 
-function reduceComment(payload: unknown, { action }: Envelope): Hint {
+function reduceComment(payload: unknown, envelope: Envelope): Hint {
+  const { action } = envelope;
   const { issue, comment } = IssueComment.parse(payload);
   const { user } = comment;
   const commands = action === "created" && user && !isBot(user) ? parseCommands(comment.body) : [];
   if (!user || commands.length === 0) {
-    if (!user || isBot(user) || issue.pull_request) return { number: issue.number };
+    if (!user || isBot(user) || issue.pull_request)
+      return { number: issue.number, ownComment: ownComment(comment, envelope) };
     const byReporter = action === "created" && user.login === issue.user?.login;
     const reporterReply = byReporter ? { commentId: comment.id, at: comment.created_at } : undefined;
     return { number: issue.number, reporterReply, queue: "lifecycle" };
@@ -155,6 +168,18 @@ function reduceComment(payload: unknown, { action }: Envelope): Hint {
     hasGuidance: commands.some((command) => "guidance" in command && command.guidance !== ""),
   };
   return { number: issue.number, order, queue: "commands" };
+}
+
+/** Any bot can copy a marker, so its login is part of what identifies a write. */
+function ownComment(comment: z.infer<typeof Comment> | undefined, { action }: Envelope): Signs["ownComment"] {
+  if (!comment?.user || !isBot(comment.user) || action === "edited") return undefined;
+  const marker = markerIn(comment.body);
+  return marker ? { id: comment.id, write: `${comment.user.login}:${marker}` } : undefined;
+}
+
+function personsPush(payload: unknown, { action }: Envelope): string | undefined {
+  const push = action === "synchronize" ? NewHead.safeParse(payload).data : undefined;
+  return push && !isBot(push.sender) ? push.after : undefined;
 }
 
 function reducePullRequest(payload: unknown): Hint {
@@ -183,12 +208,17 @@ function reduceStatus(payload: unknown): Hint {
   };
 }
 
-function reducePush(payload: unknown): Hint {
+function reducePush(payload: unknown, { repository }: Envelope): Hint {
   const { ref, commits } = Push.parse(payload);
   const [, branch] = /^refs\/heads\/(.+)/.exec(ref) ?? [];
   const changesConfig =
-    commits.some((commit) => Object.values(commit).some((paths) => paths.includes(CONFIG_PATH))) || undefined;
-  return branch ? { branch, changesConfig, queue: "lifecycle" } : {};
+    commits.some(({ message, ...changes }) => Object.values(changes).some((paths) => paths.includes(CONFIG_PATH))) ||
+    undefined;
+  const reverts = revertsIn(
+    commits.map(({ message }) => message),
+    repository?.full_name ?? "",
+  );
+  return branch ? { branch, changesConfig, reverts, queue: "lifecycle" } : {};
 }
 
 function reduceInstallation(payload: unknown): Hint {

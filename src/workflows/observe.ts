@@ -6,6 +6,7 @@ import { recordEvent } from "../kernel/events.ts";
 import { findGoal, lockGoal, reopenGoal, subjectOf } from "../kernel/goals.ts";
 import { restoreGrants } from "../kernel/grants.ts";
 import { leaveNote } from "../kernel/inbox.ts";
+import { countUnchanged } from "../kernel/metrics/observations.ts";
 import { findRepository } from "../kernel/repositories.ts";
 import { findSubject, type Subject, saveSubject, subjectKey } from "../kernel/subjects.ts";
 import { type Tx, transact } from "../kernel/transaction.ts";
@@ -13,6 +14,7 @@ import type { SubjectFacts } from "../platform/documents.ts";
 import type { Goal, Repository } from "../policy/goal/state.ts";
 import { advance } from "./advance.ts";
 import type { App } from "./app.ts";
+import { notePullRequest } from "./metrics/evidence.ts";
 import { observeRepository } from "./observe-repository.ts";
 import { reduceEvidence } from "./reduce-evidence.ts";
 
@@ -43,7 +45,10 @@ export async function observe(
     const before = known?.kind === "issue" ? known.evidence : undefined;
     facts = { ...facts, evidence: await reduceEvidence(app, repository, snapshot.evidence, before) };
   }
-  if (facts) await transact(app, (tx) => settleSubject(tx, subject, facts, observedAt));
+  // Before a follow-up that this read calls for can replace what it shows.
+  if (facts?.kind === "pull_request") await notePullRequest(app, subject, facts);
+  if (facts && !(await transact(app, (tx) => settleSubject(tx, subject, facts, observedAt))))
+    await countUnchanged(app, ref.id);
   return { repository, head: snapshot.head, facts: snapshot.facts && facts };
 }
 
@@ -67,8 +72,9 @@ async function observeBlocker(app: App, home: Repository, { repository, number }
   await observe(app, ref ?? { ...repository, installation_id: home.installation_id }, number, { blockers: false });
 }
 
-async function settleSubject(tx: Tx, subject: Subject, facts: SubjectFacts, observedAt: Date): Promise<void> {
-  if (!(await saveSubject(tx, subject, facts, observedAt))) return;
+/** Returns whether the observation was news. */
+async function settleSubject(tx: Tx, subject: Subject, facts: SubjectFacts, observedAt: Date): Promise<boolean> {
+  if (!(await saveSubject(tx, subject, facts, observedAt))) return false;
   const key = subjectKey(subject);
   const goal = await findGoal(tx.db, subject);
   if (goal?.ending?.outcome === "closed" && goal.pull_request === subject.number && facts.state !== "closed")
@@ -84,6 +90,7 @@ async function settleSubject(tx: Tx, subject: Subject, facts: SubjectFacts, obse
     });
   }
   if ((await waitersIn(tx.db, subject.repositoryId, subject.number)).length > 0) await leaveNote(tx, "rollout", key);
+  return true;
 }
 
 /** Reopening a pull request undoes its closing, and no more: the goal gets back just the grants that it had. */

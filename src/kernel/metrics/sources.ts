@@ -10,6 +10,7 @@ export interface Source {
 const ON_ISSUE = "goals.pull_request is distinct from goals.number";
 
 const where = (condition: string): string => `count(*) filter (where ${condition})`;
+const decided = (command: string): string => `data -> 'decisions' @> '[{"name": "${command}"}]'`;
 const total = (kind: string, field: string): string =>
   `sum((data ->> '${field}')::int) filter (where kind = '${kind}')`;
 const medianSince = (start: string): string =>
@@ -109,25 +110,22 @@ export const SOURCES = {
         and not exists (select from events where kind = 'first_push_failed' and goal_id = passed.goal_id)`,
     figures: { firstPushesPassed: "count(*)" },
   },
-  gates: {
-    rows: `
-      select repository_id, settled_at as at, state
-      from gates join goals on goals.id = goal_id where state in ('approved', 'rejected')`,
-    figures: { approvals: where("state = 'approved'"), rejections: where("state = 'rejected'") },
-  },
+  // Not the gates: an answer or a retry settles one too, and would count twice.
   commands: {
-    rows: "select *, data -> 'decisions' as decisions from events where kind = 'command'",
+    rows: "select * from events where kind = 'command'",
     figures: {
-      answers: where(`decisions @> '[{"name": "answer"}]'`),
-      retries: where(`decisions @> '[{"name": "retry"}]'`),
-      pauses: where(`decisions @> '[{"name": "pause"}]'`),
-      stops: where(`decisions @> '[{"name": "stop"}]'`),
+      approvals: where(decided("approve")),
+      rejections: where(decided("reject")),
+      answers: where(decided("answer")),
+      retries: where(decided("retry")),
+      pauses: where(decided("pause")),
+      stops: where(decided("stop")),
     },
   },
   // A goal has the very time of the command that started it.
   guidance: {
     rows: `
-      select * from events where kind = 'command' and data -> 'decisions' @> '[{"name": "fix"}]' and not exists (
+      select * from events where kind = 'command' and ${decided("fix")} and not exists (
         select from goals where (repository_id, number, created_at) = (events.repository_id, events.number, at))`,
     figures: { guidance: "count(*)" },
   },

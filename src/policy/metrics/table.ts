@@ -63,9 +63,9 @@ const GROUPS: Record<string, Row[]> = {
       ratio("dollars", "mergedCost", [["mergedWithCost"], "No merged fix has a cost for every turn."])],
   ],
   People: [
-    ["interventions_approve", "Approvals", "Gates that somebody approved.",
+    ["interventions_approve", "Approvals", "`approve` commands that took effect.",
       count("approvals")],
-    ["interventions_reject", "Rejections", "Gates that somebody rejected.",
+    ["interventions_reject", "Rejections", "`reject` commands that took effect.",
       count("rejections")],
     ["interventions_answer", "Answers", "`answer` commands that took effect.",
       count("answers")],

@@ -29,6 +29,13 @@ export function markerOf({ effect }: Job): string {
   return `${MARKER_START}${digest(effect.key).slice(0, 16)} -->`;
 }
 
+const LEADING_MARKER = new RegExp(`^${MARKER_START}([0-9a-f]{16}) -->`);
+
+/** The digest in the marker with which each of our comments begins. */
+export function markerIn(body: string): string | undefined {
+  return LEADING_MARKER.exec(body)?.[1];
+}
+
 export function searchFor(job: Job): CommentSearch {
   return { number: job.effect.number, marker: markerOf(job), since: later(job.effect.created_at, -CLOCK_SLACK) };
 }

@@ -15,6 +15,7 @@ import { commitMessage } from "../../policy/wording/commit.ts";
 import { proofCheck } from "../../policy/wording/proof.ts";
 import { withMirror } from "../app.ts";
 import { exposedWorkflows } from "../exposed-workflows.ts";
+import { noteBoundaryRefusal } from "../metrics/evidence.ts";
 import { observe } from "../observe.ts";
 import { redoOnNewHead } from "../turns/repair.ts";
 import { requestProofCheck } from "./check-run.ts";
@@ -53,7 +54,10 @@ async function prepare(stale: PushJob): Promise<Send | undefined> {
     if (!patch) return undefined;
     const { revision, merge_head } = patch;
     const [breach] = breaches(patch.files, repository.config.limits);
-    if (breach) throw new Refusal(breach);
+    if (breach) {
+      await noteBoundaryRefusal(app, patch);
+      throw new Refusal(breach);
+    }
     if (first && goal.saw_outsider_text) {
       const privileged_workflows = await exposedWorkflows(mirror, [revision, head ?? revision], intent.branch);
       await transact(app, (tx) => updateProposal(tx, patch.id, { privileged_workflows }));

@@ -9,6 +9,7 @@ import type { SubjectFacts } from "../../platform/documents.ts";
 import type { App } from "../app.ts";
 import { type Delivery, INSTALLATION_KEY, repositoryOf } from "../delivery.ts";
 import { dueEntries, handleEntries } from "../inbox.ts";
+import { notePushes } from "../metrics/evidence.ts";
 import { observe } from "../observe.ts";
 import { resumeForReporter } from "../reporter-reply.ts";
 import { reviewsMark } from "../reviewers/rank.ts";
@@ -46,6 +47,7 @@ async function lookAtSubject(app: App, repositoryId: number, number: number, hin
     });
   }
   if (!(await findSubject(app.db, subject))) return;
+  await notePushes(app, subject, hints);
   await app.github.budget?.admitBackground(ref.installation_id);
   const { facts } = await observe(app, ref, number);
   for (const { reporterReply } of hints) if (reporterReply) await resumeForReporter(app, subject, reporterReply);

@@ -3,6 +3,7 @@ import type { RepositoryRef } from "../../github/client.ts";
 import { Lagging, Unreachable } from "../../github/errors.ts";
 import { GLANCES_PER_QUERY, type Glance, readGlances } from "../../github/snapshot.ts";
 import { leaveNote } from "../../kernel/inbox.ts";
+import { countUnchanged } from "../../kernel/metrics/observations.ts";
 import { findRepository, monitorSoon, repositoriesOf, setAccess } from "../../kernel/repositories.ts";
 import { type Watched, watchedSubjects } from "../../kernel/subjects.ts";
 import { transact } from "../../kernel/transaction.ts";
@@ -10,6 +11,7 @@ import { DAY, millisecondsBetween } from "../../platform/clock.ts";
 import type { Repository } from "../../policy/goal/state.ts";
 import type { App } from "../app.ts";
 import { type Delivery, repositoryOf } from "../delivery.ts";
+import { noteReverts } from "../metrics/evidence.ts";
 import { observe } from "../observe.ts";
 import { observeRepository } from "../observe-repository.ts";
 
@@ -29,6 +31,7 @@ export async function lookAtRepository(app: App, repositoryId: number, hints: De
     await transact(app, (tx) => leaveNote(tx, "backlog", String(repositoryId), hint));
   }
   if (!known) return;
+  await noteReverts(app, known, hints);
 
   const watched = await watchedSubjects(app.db, repositoryId);
   const aboutItself = hints.some(({ event }) => event && event !== "push");
@@ -85,6 +88,7 @@ async function glanceAt(app: App, ref: RepositoryRef, watched: Watched[], hints:
         !changed &&
         subject.facts.state === "open";
       if (changed || (unprompted && mayHideChange(subject))) await observe(app, repository, subject.number);
+      else await countUnchanged(app, repository.id);
       if (changed && unprompted) await monitorSoon(app.db, repository.id, app.clock(), app.timers.monitorMs);
     }
   } while (waiting.length > 0);

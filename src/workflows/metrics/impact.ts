@@ -10,7 +10,7 @@ import type { ImpactRow } from "../../protocol/metrics.ts";
 const MONTHS = 12;
 
 /** The last twelve months, this one included. Repository id, month and metric together identify a row. */
-export async function monthlyImpact({ db, clock }: Store, scope: Scope): Promise<ImpactRow[]> {
+export async function monthlyImpact({ db, clock }: Pick<Store, "db" | "clock">, scope: Scope): Promise<ImpactRow[]> {
   const now = clock();
   const months = Array.from({ length: MONTHS }, (_, index) => monthStart(now, index + 1 - MONTHS));
   const { started, opened, finished, mergedCosts, reviewReady, events, firstPushes } = SOURCES;

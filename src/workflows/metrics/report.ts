@@ -7,7 +7,10 @@ import { measureAll } from "../../policy/metrics/table.ts";
 import type { DailyOutput, MetricsReport } from "../../protocol/metrics.ts";
 
 /** Fixloop's own output in these repositories. */
-export async function metricsReport(store: Store, within: Scope & Period): Promise<MetricsReport> {
+export async function metricsReport(
+  store: Pick<Store, "db" | "clock" | "log">,
+  within: Scope & Period,
+): Promise<MetricsReport> {
   await saveUnchanged(store);
   const [tally = {}] = (await tallies(store.db, within, Object.values(SOURCES), "whole")).values();
   return {
@@ -18,7 +21,7 @@ export async function metricsReport(store: Store, within: Scope & Period): Promi
   };
 }
 
-export async function dailySeries({ db }: Store, within: Scope & Period): Promise<DailyOutput[]> {
+export async function dailySeries({ db }: Pick<Store, "db">, within: Scope & Period): Promise<DailyOutput[]> {
   const byDay = await tallies(db, within, [SOURCES.started, SOURCES.opened, SOURCES.finished, SOURCES.turns], "day");
   return daysIn(within).map((day) => {
     const { goalsStarted = 0, opened = 0, merged = 0, turns = 0, cost = null } = byDay.get(day) ?? {};

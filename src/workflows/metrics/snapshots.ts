@@ -5,7 +5,10 @@ import { withFlow } from "../../policy/metrics/snapshots.ts";
 import type { Snapshot } from "../../protocol/metrics.ts";
 
 /** The repositories' own stock and flow, by repository and then oldest first. Without a period, all that is kept. */
-export async function snapshots({ db }: Store, { from, to, ...scope }: Scope & Partial<Period>): Promise<Snapshot[]> {
+export async function snapshots(
+  { db }: Pick<Store, "db">,
+  { from, to, ...scope }: Scope & Partial<Period>,
+): Promise<Snapshot[]> {
   const stored = await storedSnapshots(db, scope);
   return stored.flatMap((snapshot, index) => {
     const [day, earlier] = [new Date(snapshot.day), stored[index - 1]];

@@ -16,6 +16,7 @@ import { alreadyCovered, whyThem } from "../../policy/wording/reviewers.ts";
 import { changeGoal } from "../advance.ts";
 import type { App } from "../app.ts";
 import { dueEntries, handleEntries } from "../inbox.ts";
+import { noteReviewers } from "../metrics/evidence.ts";
 import { observe } from "../observe.ts";
 import { readActivity } from "./activity.ts";
 import { bestReviewers, learnPastReviews } from "./rank.ts";
@@ -85,6 +86,7 @@ async function choose(
   const { repository } = state;
   const { count, stale_after_hours } = repository.config.reviewers;
   const activity = await readActivity(app, state, facts, number, sent);
+  await noteReviewers(app, state.goal, { reviewed: activity.reviewed, passedOver: activity.removedByPeople });
   const { covering, excluded, nextLook } = coverageOf(activity, stale_after_hours * 60 * MINUTE, app.clock());
   const isAmong = (logins: string[], { login }: Ask): boolean =>
     logins.some((other) => other.toLowerCase() === login.toLowerCase());

@@ -2,11 +2,13 @@ import type { TurnRow } from "../../kernel/leases.ts";
 import { digest } from "../../platform/digest.ts";
 import type { Change, Rulings } from "../../platform/documents.ts";
 import type { Repository } from "../../policy/goal/state.ts";
+import { breaches } from "../../policy/patch/limits.ts";
 import { inspectPatch } from "../../policy/proof/inspect.ts";
 import { leaksInPatch, leaksInResult } from "../../policy/proof/leaks.ts";
 import { missingFields, type Routing, route } from "../../policy/route.ts";
 import { type AgentSubmission, MAX_PATCH_BYTES } from "../../protocol/result.ts";
 import { type App, withMirror } from "../app.ts";
+import { noteBoundaryRefusal } from "../metrics/evidence.ts";
 import { TurnError } from "./errors.ts";
 
 /** What follows from a submission. `progress` is the same for two turns that brought the same thing. */
@@ -47,17 +49,24 @@ export async function examine(
     clean,
     progress,
   });
+  const refuse = async (...finding: Parameters<typeof repair>): Promise<Finding> => {
+    await noteBoundaryRefusal(app, turn);
+    return repair(...finding);
+  };
   const leaks = await leaksInResult(result, hidden);
-  if (leaks.length > 0) return repair(leaks, false);
+  if (leaks.length > 0) return refuse(leaks, false);
   const routing = route({ result, followUp, only, dispositions, hasPatch: sent.length > 0, revision, config });
   if (routing.next !== "verify") return { ...routing, progress: digest([routing, revision]) };
 
   const applied = await withMirror(app, repository, (mirror) => mirror.apply(revision, sent));
   if ("problem" in applied) return repair([applied.problem], true);
   const leaked = await leaksInPatch(applied.files, hidden);
-  if (leaked.length > 0) return repair(leaked, true, applied.tree);
+  if (leaked.length > 0) return refuse(leaked, true, applied.tree);
   const inspection = inspectPatch(applied, result, config, { followUp, merging: turn.merge_head !== null });
-  if ("faults" in inspection) return repair(inspection.faults, true, applied.tree);
+  if ("faults" in inspection) {
+    const outOfBounds = breaches(applied.files, config.limits).length > 0;
+    return (outOfBounds ? refuse : repair)(inspection.faults, true, applied.tree);
+  }
   const files = applied.files.map(({ path }) => path);
   return { next: "verify", ...inspection, files, patch: applied.patch, progress: applied.tree };
 }

@@ -1,3 +1,4 @@
+import { recordGoalEvent } from "../../kernel/events.ts";
 import { loadGoalState } from "../../kernel/goal-state.ts";
 import { updateGoal } from "../../kernel/goals.ts";
 import { endTurn, type TurnRow } from "../../kernel/leases.ts";
@@ -42,6 +43,10 @@ export async function settleProof(app: App, turn: TurnRow, report: ProofReport):
       return receipt;
     }
     await closeTask(tx, turn.task_id, "done");
+    if (proposal) {
+      const proven = judgement.verdict === "proven" && judgement.proof.strength !== "no_failing_test";
+      await recordGoalEvent(tx, goal, "patch_judged", { turn: proposal.id, proven });
+    }
     if (!proposal) {
       const check =
         judgement.verdict === "proven"
