@@ -21,6 +21,8 @@ export const metrics = statements([
   "create index events_in_period on events (kind, at, repository_id)",
   `create index events_pull_request_opened on events (at, repository_id)
     where kind = 'effect_done' and data ->> 'kind' = 'pull_request'`,
+  `create index events_review_ready_in_period on events (at, repository_id)
+    where kind = 'stage_changed' and data ->> 'stage' in ('review_wait', 'merge_ready')`,
   `create index events_review_ready on events (goal_id, at)
     where kind = 'stage_changed' and data ->> 'stage' in ('review_wait', 'merge_ready')`,
   "create index inbox_own_comments on inbox (subject) where facts -> 'ownComment' is not null",

@@ -30,6 +30,9 @@ test("an unchanged observation is counted without a write, and a stopped goal's 
   await repo.merge(pull);
   await world.settle();
   expect((await report(repo)).metrics).toMatchObject({ merge_rate: { value: 1 }, cost_per_merged_fix: NOT_AVAILABLE });
+  await repo.api("PUT", "/contents/undo.md", { message: `Revert "Add in add (#${pull})"`, content: "" });
+  await world.settle();
+  expect((await report(repo)).metrics.reverts).toEqual({ value: 1 });
 });
 
 test("a status comment that replaces a deleted one is no duplicate", async () => {

@@ -32,15 +32,18 @@ const COUNTED_EVENTS = {
 /** The kinds of event that are recorded for the metrics alone. */
 export type MetricEvent = (typeof COUNTED_EVENTS)[keyof typeof COUNTED_EVENTS] | "first_push_passed";
 
-/** A stopped goal's pull request can still be merged or closed, and a closed goal's may only be out of our sight. */
+const WITH_PULL_REQUEST =
+  "goals join subjects on (subjects.repository_id, subjects.number) = (goals.repository_id, pull_request)";
+
+/** A closed goal's pull request may only be out of our sight, and a stopped goal's can still be merged or closed. */
 const FINISHED = `
-  select id, repository_id, ended_at as at, turns_spent, 'merged' as state
-  from goals where ending ->> 'outcome' = 'merged' and ${ON_ISSUE}
+  select id, repository_id, ended_at as at, turns_spent, stage as state from goals where stage = 'merged' and ${ON_ISSUE}
   union all
-  select id, goals.repository_id, case stage when 'closed' then ended_at else observed_at end, turns_spent,
-    facts ->> 'state'
-  from goals join subjects on (subjects.repository_id, subjects.number) = (goals.repository_id, pull_request)
-  where ending ->> 'outcome' <> 'merged' and ${ON_ISSUE}`;
+  select id, goals.repository_id, ended_at, turns_spent, facts ->> 'state'
+  from ${WITH_PULL_REQUEST} where stage = 'closed' and ${ON_ISSUE}
+  union all
+  select id, goals.repository_id, observed_at, turns_spent, facts ->> 'state'
+  from ${WITH_PULL_REQUEST} where stage in ('stopped', 'triaged', 'commented') and ${ON_ISSUE}`;
 
 const REVIEW_READY = "kind = 'stage_changed' and data ->> 'stage' in ('review_wait', 'merge_ready')";
 
@@ -85,9 +88,9 @@ export const SOURCES = {
   },
   reviewReady: {
     rows: `
-      select repository_id, at, created_at
-      from (select goal_id, min(at) as at from events where ${REVIEW_READY} group by goal_id) ready
-      join goals on id = goal_id where ${ON_ISSUE}`,
+      select ready.repository_id, at, created_at from events ready join goals on goals.id = goal_id
+      where ${REVIEW_READY} and ${ON_ISSUE}
+        and not exists (select from events where ${REVIEW_READY} and goal_id = ready.goal_id and at < ready.at)`,
     figures: { secondsToReviewReady: medianSince("created_at") },
   },
   turns: {
