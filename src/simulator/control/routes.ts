@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { Hono } from "hono";
 import { z } from "zod";
+import { validate } from "../input.ts";
 import { latestBy } from "../model/lookups.ts";
 import type { World } from "../model/world.ts";
 import { actionsControls } from "./actions.ts";
@@ -17,6 +18,7 @@ export interface Controls {
   deliveryFaults: DeliveryFaults;
 }
 
+const Tail = z.object({ from: z.coerce.number().int().min(0).default(0) });
 const Release = z.strictObject({ seed: z.int().optional() });
 const Replay = Release.extend({ freshGuids: z.boolean().default(false) });
 const Mergeability = z.strictObject({ unknownReads: z.int().min(0) });
@@ -53,7 +55,10 @@ export function controlRoutes(world: World, { requests, requestFaults, deliveryF
   return new Hono()
     .route("/actions", actionsControls(world))
     .route("/merge-queue", queueControls(world))
-    .get("/requests", (context) => context.json(requests))
+    .get("/requests", (context) => context.json(requests.slice(validate(Tail, context.req.query()).from)))
+    .get("/faults", (context) =>
+      context.json({ requests: requestFaults.strikes(), deliveries: deliveryFaults.strikes() }),
+    )
     .delete(
       "/requests",
       control(Nothing, () => requests.splice(0)),

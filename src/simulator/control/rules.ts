@@ -4,10 +4,15 @@ export const Count = z.union([z.int().positive(), z.literal("always")]).default(
 
 /** Faults that each apply a number of times. The oldest that matches is used. */
 export class Rules<Rule extends { count: number | "always" }> {
-  #rules: Rule[] = [];
+  #rules: (Rule & { struck: number })[] = [];
 
   add(rule: Rule): void {
-    this.#rules.push(rule);
+    this.#rules.push({ ...rule, struck: 0 });
+  }
+
+  /** How often each has applied, oldest first. */
+  strikes(): number[] {
+    return this.#rules.map(({ struck }) => struck);
   }
 
   clear(): void {
@@ -15,8 +20,8 @@ export class Rules<Rule extends { count: number | "always" }> {
   }
 
   protected take(matches: (rule: Rule) => boolean): Rule | undefined {
-    const rule = this.#rules.find((candidate) => candidate.count !== 0 && matches(candidate));
-    if (typeof rule?.count === "number") rule.count--;
+    const rule = this.#rules.find((candidate) => candidate.struck !== candidate.count && matches(candidate));
+    if (rule) rule.struck++;
     return rule;
   }
 }
