@@ -8,6 +8,10 @@ const PAGE = 100;
 const isOwn = ({ user }: any): boolean => user.login === APP;
 const isAgentComment = (comment: any): boolean => isOwn(comment) && comment.body.includes("Written by a coding agent");
 
+export function isOwnCheck({ app }: any): boolean {
+  return `${app.slug}[bot]` === APP;
+}
+
 export function isStatusComment(comment: any): boolean {
   return isOwn(comment) && comment.body.includes("### Fixloop");
 }
@@ -58,7 +62,7 @@ export async function readGoal(get: Get, goal: GoalRecord): Promise<Seen> {
     ...answersIn(comments),
     writes: {
       status_comment: comments.filter(isStatusComment).length,
-      check_run: checks.flatMap(({ check_runs }) => check_runs).filter(({ app }) => `${app.slug}[bot]` === APP).length,
+      check_run: checks.flatMap(({ check_runs }) => check_runs).filter(isOwnCheck).length,
       branch: branches.length,
       commit: commits.length,
       pull_request: pulls.length,

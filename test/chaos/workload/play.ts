@@ -1,5 +1,5 @@
 import { type GoalRecord, OUTSIDER, type Write } from "../checker/evidence.ts";
-import { answersIn, isStatusComment, pullRequestsOf, readGoal } from "../checker/github.ts";
+import { answersIn, isOwnCheck, isStatusComment, pullRequestsOf, readGoal } from "../checker/github.ts";
 import { PATIENCE_MS, type Simulator } from "../simulator.ts";
 
 /** In case a write was seen in the log before it took effect. */
@@ -67,6 +67,13 @@ export class Play {
 
   async check(conclusion: "success" | "failure"): Promise<void> {
     await this.#api("POST", "/check-runs", { name: "test", head_sha: this.#head, conclusion }, "ci[bot]");
+  }
+
+  proven(): Promise<unknown> {
+    return this.#until("the proof's check run", async () => {
+      const { check_runs } = await this.#api("GET", `/commits/${this.#head}/check-runs`);
+      return check_runs.some(isOwnCheck);
+    });
   }
 
   /** The reviewer waits to be asked. */

@@ -77,7 +77,7 @@ export const SCRIPTS: Script[] = [
     weight: 1,
     repository: "plain",
     expects: { ending: "merged", results: 2, writes: FOLLOWED_UP },
-    steps: [say("fix"), pushed, fails, pushed, passes, shows("Ready for review"), merge, shows("Merged")],
+    steps: [say("fix"), pushed, fails, pushed, passes, (it) => it.proven(), merge, shows("Merged")],
   },
   {
     name: "changes requested",
