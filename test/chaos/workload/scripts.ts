@@ -124,14 +124,14 @@ export const SCRIPTS: Script[] = [
   {
     // The stop may overtake the fix, and then there is never a goal.
     name: "stopped at once",
-    weight: 5,
+    weight: 7,
     repository: "asking",
     expects: { ending: "stopped", results: 1, writes: STATUS, mayFallShort: true },
     steps: [say("fix", { overruled: true }), say("stop")],
   },
   {
     name: "diagnosed",
-    weight: 5,
+    weight: 8,
     repository: "plain",
     expects: { ending: "commented", results: 1, writes: { ...STATUS, agent_comment: 1 } },
     steps: [say("diagnose"), shows("Commented")],
@@ -145,7 +145,7 @@ export const SCRIPTS: Script[] = [
   },
   {
     name: "triaged",
-    weight: 6,
+    weight: 9,
     repository: "denying",
     expects: { ending: "triaged", results: 1, writes: STATUS },
     steps: [say("fix", { by: OUTSIDER }), say("triage"), say("status"), shows("Triaged")],
