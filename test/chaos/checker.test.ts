@@ -91,7 +91,7 @@ const BREACHES: Record<Violation["invariant"], Record<string, (run: ReturnType<t
   },
   "no goal stranded": {
     "in vain": ({ goal }) => (goal.stranded = "it waited in vain"),
-    "no goal": ({ rows, budget }) => [rows.goals.pop(), (budget.turns = 0)],
+    "no goal": ({ rows }) => Object.assign(rows, { goals: [], budgets: [] }),
     "it is stopped": ({ row }) => (row.stage = "stopped"),
     "0 of pull_request": ({ goal }) => (goal.seen.writes.pull_request = 0),
     "still running": ({ proof }) => (proof.state = "running"),

@@ -1,4 +1,4 @@
-import { type Evidence, nameOf, OUTSIDER, rowsOf, WRITES } from "./evidence.ts";
+import { type Evidence, nameOf, rowsOf, WRITES } from "./evidence.ts";
 
 /** GitHub shows no more of any write than the script calls for, and one answer to a command at most. */
 export function* duplicateWrites({ goals, rows }: Evidence): Generator<string> {
@@ -8,7 +8,7 @@ export function* duplicateWrites({ goals, rows }: Evidence): Generator<string> {
       const [made, wanted] = [writes[write] ?? 0, goal.expects.writes[write] ?? 0];
       if (wanted > 0 && made > wanted) yield `${nameOf(goal)}: ${made} of ${write}, for ${wanted}`;
     }
-    const open = goal.commands.filter(({ id, by }) => by !== OUTSIDER && !reacted.includes(id)).length;
+    const open = goal.commands.filter(({ id, needsAnswer }) => needsAnswer && !reacted.includes(id)).length;
     if (replies > open) yield `${nameOf(goal)}: ${replies} replies to ${open} commands`;
     const { length } = rowsOf(rows, goal).goals;
     if (length > 1) yield `${nameOf(goal)}: ${length} goals for one issue`;
