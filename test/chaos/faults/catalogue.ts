@@ -87,13 +87,18 @@ const EVERYWHERE: Fault[] = [
   {
     kind: "rate limit used up",
     weight: 2,
-    async strike(it) {
-      const struck = await it.provoke(403, "/rate-limits", { rest: { limit: 0, windowSeconds: 2 } });
-      if (struck) await it.simulator.control("DELETE", "/rate-limits");
-      return struck;
-    },
+    strike: (it) =>
+      it.provoke(
+        403,
+        () => it.simulator.control("POST", "/rate-limits", { rest: { limit: 0, windowSeconds: 2 } }),
+        () => it.simulator.control("DELETE", "/rate-limits"),
+      ),
   },
-  { kind: "tokens expired", weight: 2, strike: (it) => it.provoke(401, "/tokens/expire") },
+  {
+    kind: "tokens expired",
+    weight: 2,
+    strike: (it) => it.provoke(401, () => it.simulator.control("POST", "/tokens/expire")),
+  },
 ];
 
 const SCALED: Fault[] = [

@@ -6,6 +6,7 @@ import type { Fault } from "./catalogue.ts";
 
 /** A fault that has not struck by now stays armed, but the next is no longer kept waiting. */
 const EXPECTED_WITHIN_MS = 1500;
+const PROVOCATION_MS = 10_000;
 
 /** Sets off faults in step with the work, and counts those that strike. */
 export class Injector {
@@ -48,7 +49,7 @@ export class Injector {
   async stop(): Promise<void> {
     this.#stopped = true;
     await Promise.all(this.#underWay.keys());
-    for (const path of ["/faults", "/rate-limits"]) await this.simulator.control("DELETE", path);
+    await this.simulator.control("DELETE", "/faults");
     await this.simulator.until(() => this.deployment.processes.every(({ readyLine }) => readyLine));
   }
 
@@ -65,18 +66,21 @@ export class Injector {
     return this.#whether(() => this.simulator.strikes[list][index] === (rule.count ?? 1));
   }
 
-  /** Uses a control. It has struck once the App is answered with `status`, so two of a kind never overlap. */
-  async provoke(status: number, path: string, body?: object): Promise<boolean> {
+  /** What `cause` does has struck once the App is answered with `status`, so two of a kind never overlap. */
+  async provoke(status: number, cause: () => Promise<unknown>, undo?: () => Promise<unknown>): Promise<boolean> {
     if (this.#awaitedStatuses.has(status)) return false;
     this.#awaitedStatuses.add(status);
     const answers = () => this.simulator.statuses.get(status) ?? 0;
     const before = answers();
-    await this.simulator.control("POST", path, body);
-    return this.#whether(() => answers() > before).finally(() => this.#awaitedStatuses.delete(status));
+    await cause();
+    const struck = await this.#whether(() => answers() > before, PROVOCATION_MS);
+    await undo?.();
+    this.#awaitedStatuses.delete(status);
+    return struck;
   }
 
-  async #whether(hasStruck: () => boolean): Promise<boolean> {
-    await this.simulator.until(() => this.#stopped || hasStruck());
+  async #whether(hasStruck: () => boolean, ms?: number): Promise<boolean> {
+    await this.simulator.until(() => this.#stopped || hasStruck(), ms);
     return hasStruck();
   }
 }
