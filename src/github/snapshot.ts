@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { SubjectFacts } from "../platform/documents.ts";
 import type { Check, PullRequestFacts } from "../platform/pull-request-documents.ts";
+import { isOwnBranch } from "../policy/wording/commit.ts";
 import type { GitHub, RepositoryRef } from "./client.ts";
 import { Unreachable } from "./errors.ts";
 import { completeEvidence, EVIDENCE, EvidenceNode, type RawEvidence } from "./issue-evidence.ts";
@@ -72,7 +73,7 @@ const SubjectNode = z.discriminatedUnion("__typename", [
     updatedAt: z.string(),
     blockedBy: z.object({ nodes: z.array(BlockerNode.nullable()) }),
   }),
-  PullRequestNode.extend({ __typename: z.literal("PullRequest") }),
+  PullRequestNode.extend({ __typename: z.literal("PullRequest"), title: z.string() }),
 ]);
 
 const SubjectGlance = z.union([GlanceNode.transform(glanceOf), z.strictObject({ updatedAt: z.string() })]);
@@ -88,13 +89,14 @@ export async function readSubject(
   knownChecks: Check[],
 ): Promise<RepositorySnapshot & { facts?: SubjectFacts; blockers: Blocker[]; evidence?: RawEvidence }> {
   const fields = `subject: issueOrPullRequest(number: ${number}) {
-    __typename ... on Issue { ${ISSUE} } ... on PullRequest { ${pullRequestFields(number)} }
+    __typename ... on Issue { ${ISSUE} } ... on PullRequest { title ${pullRequestFields(number)} }
   }`;
   const { snapshot, more } = await readRepository(github, repository, fields);
   const node = SubjectNode.nullable().parse(more.subject);
   if (!node) return { ...snapshot, blockers: [] };
   if (node.__typename === "PullRequest") {
-    return { ...snapshot, blockers: [], facts: await completeFacts(github, repository, number, node, knownChecks) };
+    const facts = await completeFacts(github, repository, number, node, knownChecks);
+    return { ...snapshot, blockers: [], facts: isOwnBranch(facts.branch) ? facts : { ...facts, title: node.title } };
   }
   const links = node.blockedBy.nodes.filter((link) => link !== null);
   // Issues closed before GitHub recorded reasons have none, and it shows them as completed.
@@ -104,6 +106,7 @@ export async function readSubject(
     ...(node.issueState === "OPEN" && { evidence: await completeEvidence(github, repository, node) }),
     facts: {
       kind: "issue",
+      title: node.title,
       state: node.issueState === "OPEN" ? "open" : closing,
       updatedAt: node.updatedAt,
       blockedBy: links.map((link) => ({

@@ -1,8 +1,8 @@
 import { type RawBuilder, sql } from "kysely";
 import type { GoalLinks } from "../policy/graph/assemble.ts";
 import type { SubjectNode } from "../protocol/graph.ts";
+import { inScope, type RepositoryIds } from "./scope.ts";
 import type { Database } from "./transaction.ts";
-import { inScope, type RepositoryIds } from "./views/scope.ts";
 
 /** Which repositories' goals are asked for, and which repositories the viewer may know of at all. */
 export interface GraphScope {

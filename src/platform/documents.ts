@@ -8,6 +8,7 @@ import type { PullRequestFacts } from "./pull-request-documents.ts";
 
 export interface IssueFacts {
   kind: "issue";
+  title?: string;
   /** `completed` is closed as done, `closed` any other closing, and `gone` deleted or transferred. */
   state: "open" | "completed" | "closed" | "gone";
   updatedAt: string;
@@ -19,8 +20,6 @@ export interface IssueFacts {
 /** What decides whether work on an issue may start. */
 export interface IssueEvidence {
   complete: boolean;
-  /** Absent until the issue is next read, where it was stored without one. */
-  title?: string;
   /** Digest of the title and body. */
   text: string;
   /** When either was last seen to be edited by somebody without write access. */

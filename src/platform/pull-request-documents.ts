@@ -32,6 +32,8 @@ export interface Review {
 
 export interface PullRequestFacts {
   kind: "pull_request";
+  /** Not of our own, which is an agent's prose. */
+  title?: string;
   state: "open" | "merged" | "closed";
   updatedAt: string;
   head: string;

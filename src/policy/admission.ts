@@ -2,6 +2,7 @@ import { digest } from "../platform/digest.ts";
 import type { IssueEvidence, IssueFacts, LinkedPullRequest, Rulings } from "../platform/documents.ts";
 import type { AgentResult } from "../protocol/result.ts";
 import type { Repository } from "./goal/state.ts";
+import { isOwnBranch } from "./wording/commit.ts";
 import { firstFew } from "./wording/list.ts";
 
 /** A pull request or a writer's comment that an agent must weigh. */
@@ -114,7 +115,7 @@ function isRival({ closes, state }: LinkedPullRequest): boolean {
 }
 
 function isOurs({ author, branch, repositoryId }: LinkedPullRequest, home: Home): boolean {
-  return author?.bot === true && repositoryId === home.id && branch.startsWith("fixloop/");
+  return author?.bot === true && repositoryId === home.id && isOwnBranch(branch);
 }
 
 function isHidden(pull: LinkedPullRequest, home: Home): boolean {

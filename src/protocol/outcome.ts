@@ -37,7 +37,8 @@ export const Outcome = GoalSummary.omit({ costUsd: true, tokens: true, changedAt
       requested: z.array(z.string()),
       unresolvedThreads: z.int(),
     })
-    .nullable(),
+    .nullable()
+    .describe("Like `checks`, only while the pull request is open."),
   risks: z.array(z.string()),
   nextAction: z.object({
     by: z.enum(["maintainer", "reviewer", "agent", "runner", "ci", "fixloop", "nobody"]),

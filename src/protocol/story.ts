@@ -16,7 +16,7 @@ export const GrantRecord = z.object({
   by: z.string(),
   at: z.iso.datetime(),
   scope: z.enum(["goal", "one_write"]),
-  state: z.enum(["in_force", "expired", "revoked"]),
+  state: z.enum(["in_force", "expired", "revoked", "ended_with_goal"]),
 });
 export type GrantRecord = z.infer<typeof GrantRecord>;
 

@@ -12,6 +12,8 @@ import { findSubject, type Subject, saveSubject, subjectKey } from "../kernel/su
 import { type Tx, transact } from "../kernel/transaction.ts";
 import type { SubjectFacts } from "../platform/documents.ts";
 import type { Goal, Repository } from "../policy/goal/state.ts";
+import { withoutInvisible } from "../policy/text/invisible.ts";
+import { redactSecrets } from "../policy/text/secrets.ts";
 import { advance } from "./advance.ts";
 import type { App } from "./app.ts";
 import { notePullRequest } from "./metrics/evidence.ts";
@@ -41,6 +43,7 @@ export async function observe(
   );
   if (blockers) for (const blocker of snapshot.blockers) await observeBlocker(app, repository, blocker);
   let facts = snapshot.facts ? withKnownConflict(snapshot.facts, known) : known && vanished(known);
+  if (facts?.title) facts = { ...facts, title: await redactSecrets(withoutInvisible(facts.title), app.secrets) };
   if (facts?.kind === "issue" && snapshot.evidence) {
     const before = known?.kind === "issue" ? known.evidence : undefined;
     facts = { ...facts, evidence: await reduceEvidence(app, repository, snapshot.evidence, before) };
@@ -60,7 +63,7 @@ function withKnownConflict(facts: SubjectFacts, known: SubjectFacts | undefined)
 }
 
 /** A subject that we have seen and GitHub no longer shows was deleted or transferred. */
-function vanished(known: SubjectFacts): SubjectFacts {
+function vanished({ title: _, ...known }: SubjectFacts): SubjectFacts {
   return known.kind === "issue" ? { ...known, state: "gone" } : { ...known, state: "closed" };
 }
 

@@ -6,11 +6,9 @@ import type { IssueEvidence } from "../platform/documents.ts";
 import { textDigest } from "../policy/admission.ts";
 import { parseCommands } from "../policy/commands/parse.ts";
 import type { Repository } from "../policy/goal/state.ts";
-import { withoutInvisible } from "../policy/text/invisible.ts";
-import { redactSecrets } from "../policy/text/secrets.ts";
 import type { App } from "./app.ts";
 
-/** Reduces an issue's evidence to its title, ids and versions, and finds out which of it comes from writers. */
+/** Reduces an issue's evidence to ids and versions, and finds out which of it comes from writers. */
 export async function reduceEvidence(
   app: App,
   repository: Repository,
@@ -33,7 +31,6 @@ export async function reduceEvidence(
   if (known?.outsiderEditAt) outsiderEdits.push(known.outsiderEditAt);
   return {
     complete: complete && writers !== undefined,
-    title: await redactSecrets(withoutInvisible(raw.title), app.secrets),
     text: textDigest(raw),
     outsiderEditAt: outsiderEdits.sort().at(-1) ?? null,
     reopenedAt,

@@ -5,6 +5,7 @@ const SUITES: Record<string, () => Promise<{ run: Suite }>> = {
   "main-job": () => import("./main-job.ts"),
   "api-cost": () => import("./api-cost.ts"),
   reviewers: () => import("./reviewers.ts"),
+  metrics: () => import("./metrics.ts"),
   views: () => import("./views.ts"),
   memory: () => import("./memory.ts"),
   throughput: () => import("./throughput.ts"),

@@ -54,9 +54,9 @@ async function everythingKept() {
 
 const isKept = async (text: string) => (await everythingKept()).some((each) => each.includes(text));
 
-test("the whole story delivered again, shuffled, writes nothing more; and nobody's text is kept", async () => {
+test("the whole story delivered again, shuffled, writes nothing more; and nobody's text is kept but a goal's title", async () => {
   const repo = await world.repo();
-  const first = await repo.issue({ title: `Title ${MARKER}`, body: `Body ${MARKER}`, as: "stranger" });
+  const first = await repo.issue({ title: `Leaks ghp_${"a1B2".repeat(9)}`, body: `Body ${MARKER}`, as: "stranger" });
   await repo.say(first, `/fixloop fix ${MARKER}`, "stranger");
   await repo.say(first, `/fixloop ${MARKER}`);
   await repo.say(first, `Before ${MARKER}\n\n/fixloop fix\nAfter ${MARKER}`);
@@ -66,6 +66,8 @@ test("the whole story delivered again, shuffled, writes nothing more; and nobody
   await repo.api("POST", `/pulls/${pullRequest}/reviews`, { event: "APPROVE", body: `Review ${MARKER}` });
 
   const [second, third] = [await repo.issue({ body: MARKER }), await repo.issue()];
+  await repo.say(await repo.issue({ title: `Of no goal ${MARKER}` }), "A remark");
+  expect((await repo.status(first)).title).toMatch(/^Leaks \[\w+.*\]$/);
   await repo.say(second, `/fixloop fix after #${pullRequest}`);
   await repo.api("POST", `/issues/${third}/labels`, { labels: ["fixloop"] });
   await repo.reach(third, "queued");

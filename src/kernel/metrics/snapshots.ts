@@ -2,8 +2,8 @@ import type { RepositoryTotals } from "../../platform/tables/metrics.ts";
 import type { Repository } from "../../policy/goal/state.ts";
 import type { Scope } from "../../policy/metrics/period.ts";
 import type { StoredSnapshot } from "../../policy/metrics/snapshots.ts";
+import { inScope } from "../scope.ts";
 import type { Database } from "../transaction.ts";
-import { inScope } from "./tallies.ts";
 
 /** The first of the day stands. */
 export async function saveSnapshot(db: Database, id: number, day: string, totals: RepositoryTotals): Promise<void> {
@@ -20,7 +20,7 @@ export function storedSnapshots(db: Database, scope: Scope): Promise<StoredSnaps
     .selectFrom("repository_snapshots")
     .innerJoin("repositories", "id", "repository_id")
     .select(["id as repositoryId", "full_name as repository", "day", "totals"])
-    .where(inScope(scope))
+    .where(inScope(scope.repositoryIds))
     .orderBy("full_name")
     .orderBy("id")
     .orderBy("day")
@@ -36,8 +36,13 @@ export function repositoriesIn(
   db: Database,
   { repositoryIds }: Scope,
 ): Promise<Pick<Repository, "id" | "full_name">[]> {
-  const all = db.selectFrom("repositories").select(["id", "full_name"]).orderBy("full_name").orderBy("id");
-  return (repositoryIds === "all" ? all : all.where((eb) => eb("id", "=", eb.fn.any(eb.val(repositoryIds))))).execute();
+  return db
+    .selectFrom("repositories")
+    .select(["id", "full_name"])
+    .orderBy("full_name")
+    .orderBy("id")
+    .where(inScope(repositoryIds, "id"))
+    .execute();
 }
 
 /** These two tables are the only ones that gain rows with time alone. */

@@ -1,6 +1,7 @@
-import { type RawBuilder, sql } from "kysely";
+import { sql } from "kysely";
 import type { Period, Scope } from "../../policy/metrics/period.ts";
 import type { Tally } from "../../policy/metrics/tally.ts";
+import { inScope } from "../scope.ts";
 import type { Database } from "../transaction.ts";
 import type { Source } from "./sources.ts";
 
@@ -10,10 +11,6 @@ const BUCKETS = {
   day: sql`to_char(at at time zone 'utc', 'YYYY-MM-DD')`,
   repositoryMonth: sql`repository_id || to_char(at at time zone 'utc', ':YYYY-MM')`,
 };
-
-export function inScope({ repositoryIds }: Scope): RawBuilder<boolean> {
-  return repositoryIds === "all" ? sql`true` : sql`repository_id = any(${repositoryIds})`;
-}
 
 /** Adds up the sources' rows in each bucket. Every figure passes through here, and so through the scope. */
 export async function tallies(
@@ -29,7 +26,7 @@ export async function tallies(
     const result = await sql<{ bucket: string; tally: Tally }>`
       select ${BUCKETS[by]} as bucket, jsonb_strip_nulls(jsonb_build_object(${sql.raw(pairs.join())})) as tally
       from (${sql.raw(rows)}) source
-      where ${inScope(within)} and at >= ${within.from} and at < ${within.to}
+      where ${inScope(within.repositoryIds)} and at >= ${within.from} and at < ${within.to}
       group by 1
     `.execute(db);
     for (const { bucket, tally } of result.rows) found.set(bucket, { ...found.get(bucket), ...tally });

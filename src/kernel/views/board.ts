@@ -1,8 +1,8 @@
 import { type RawBuilder, sql } from "kysely";
 import type { GoalSummary, Stage } from "../../protocol/status.ts";
 import { summaries } from "../goals.ts";
+import { idArray, inScope, type RepositoryIds } from "../scope.ts";
 import type { Database } from "../transaction.ts";
-import { idArray, inScope, type RepositoryIds } from "./scope.ts";
 
 export type Card = GoalSummary & { id: string };
 

@@ -1,8 +1,8 @@
 import { sql } from "kysely";
 import type { Row } from "../../platform/schema.ts";
 import type { Config } from "../../protocol/config.ts";
+import { inScope, type RepositoryIds } from "../scope.ts";
 import type { Database } from "../transaction.ts";
-import { inScope, type RepositoryIds } from "./scope.ts";
 
 const MOST_ROWS = 100;
 

@@ -4,7 +4,7 @@ import { declined } from "./admission-step.ts";
 import { filing } from "./defects-step.ts";
 import { pullRequestStep } from "./pull-request-step.ts";
 import type { GoalState, Task } from "./state.ts";
-import { ended, type Step } from "./step.ts";
+import { ended, type Step, step } from "./step.ts";
 import { workStep } from "./work-step.ts";
 
 /** A pure function of the goal's rows, so that any worker at any time reaches the same step. */
@@ -37,9 +37,18 @@ function dryRun({ repository }: GoalState, planned: Step): Step | undefined {
 
 function ownStep(state: GoalState, now: Date): Step {
   const ending = state.goal.ending ?? endingFromGitHub(state) ?? declined(state);
+  if (ending && mayHavePullRequest(state)) return step("working", ["Looking whether the pull request was opened."]);
   if (ending) return ended(ending);
   if (state.pullRequest) return pullRequestStep(state, state.pullRequest, now);
   return workStep(state, now) ?? ended({ outcome: "stopped", reason: "No work is left." });
+}
+
+/** A pull request whose receipt is still to come may be the very one whose merge has closed the issue. */
+function mayHavePullRequest({ goal, effects }: GoalState): boolean {
+  return (
+    !goal.ending &&
+    effects.some(({ intent, state, uncertain }) => intent.kind === "pull_request" && state === "pending" && uncertain)
+  );
 }
 
 /** Whether a task that has just been claimed would still be handed out, now that GitHub has been read again. */

@@ -10,13 +10,14 @@ import { proofOf } from "./proof.ts";
 
 /** Where a goal stands. The status comment, the API, the command line, the dashboard and the boards all show this. */
 export function outcomeOf(state: GoalState, step: Step): Outcome {
-  const { goal, repository, pullRequest, proposal } = state;
+  const { goal, repository, issue, pullRequest, proposal } = state;
   const patches = patchesOf(state);
   const proof = proofOf(state);
+  const open = pullRequest?.state === "open" ? pullRequest : null;
   return {
     repository: repository.full_name,
     issue: goal.number,
-    title: titleOf(state),
+    title: (issue ?? pullRequest)?.title ?? null,
     stage: step.stage,
     route: goal.route,
     pullRequest: goal.pull_request,
@@ -33,14 +34,14 @@ export function outcomeOf(state: GoalState, step: Step): Outcome {
     reproduction: goal.reproduction,
     proof,
     changedFiles: [...new Set(patches.flatMap(({ change }) => change?.files ?? []))].sort(),
-    checks: (pullRequest?.checks ?? [])
+    checks: (open?.checks ?? [])
       .filter(({ name }) => !isOwnCheck(name))
       .map(({ name, state: result, required }) => ({ name, state: result, required })),
-    review: pullRequest && {
-      decision: pullRequest.reviewDecision,
-      reviews: pullRequest.reviews.map(({ author, verdict, onHead }) => ({ author, verdict, onHead })),
-      requested: pullRequest.requestedReviewers,
-      unresolvedThreads: pullRequest.threads.unresolved,
+    review: open && {
+      decision: open.reviewDecision,
+      reviews: open.reviews.map(({ author, verdict, onHead }) => ({ author, verdict, onHead })),
+      requested: open.requestedReviewers,
+      unresolvedThreads: open.threads.unresolved,
     },
     risks: [...new Set([...doubtsAbout(proof), ...patches.flatMap(risksOf)])],
     nextAction: nextActionOf(state, step),
@@ -51,11 +52,6 @@ export function outcomeOf(state: GoalState, step: Step): Outcome {
 /** Those in the pull request, and the one on its way there. */
 export function patchesOf({ published, proposal }: GoalState): PatchRecord[] {
   return proposal?.change ? [...published, proposal] : published;
-}
-
-/** GitHub is asked for it only while the issue is open. */
-function titleOf({ goal, issue }: GoalState): string | null {
-  return issue?.state === "gone" ? null : (issue?.evidence?.title ?? goal.title);
 }
 
 function doubtsAbout({ state, summary }: Outcome["proof"]): string[] {

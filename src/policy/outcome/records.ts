@@ -13,13 +13,14 @@ export function shortId(objectId: string): string {
   return objectId.slice(0, 10);
 }
 
-export function grantRecord(grant: Row<"grants">, now: Date): GrantRecord {
+export function grantRecord(grant: Row<"grants">, { ended_at }: Row<"goals">, now: Date): GrantRecord {
+  const revocation = grant.revoked_at?.getTime() === ended_at?.getTime() ? "ended_with_goal" : "revoked";
   return {
     action: grant.action,
     by: actorName(grant.granted_by),
     at: grant.granted_at.toISOString(),
     scope: grant.subject === null ? "goal" : "one_write",
-    state: grant.revoked_at ? "revoked" : grant.expires_at > now ? "in_force" : "expired",
+    state: grant.revoked_at ? revocation : grant.expires_at > now ? "in_force" : "expired",
   };
 }
 

@@ -77,6 +77,7 @@ export function timelineOf({ events, turns, gates }: History): Moment[] {
   return [
     ...events.flatMap(({ kind, data, at }) => dated(at, TELLINGS[kind]?.safeParse(data).data)),
     ...turns.flatMap((turn) => dated(turn.ended_at ?? turn.claimed_at, tellTurn(turn))),
+    ...gates.flatMap((gate) => dated(gate.opened_at, told("decision", `Asked: ${questionText(gate)}`))),
     ...gates.flatMap((gate) => dated(gate.settled_at, tellGate(gate))),
   ].sort((a, b) => a.at.localeCompare(b.at) || CAUSE_FIRST.indexOf(a.kind) - CAUSE_FIRST.indexOf(b.kind));
 }
@@ -92,7 +93,7 @@ function tellGate({ kind, state, settled_by }: Row<"gates">): Told {
   const fate = settled_by
     ? `${actorName(settled_by)} ${state} the ${code(kind)} gate`
     : `The ${code(kind)} gate closed by itself`;
-  return told("gate", fate, [questionText({ kind })]);
+  return told("gate", fate);
 }
 
 const REFERENCE = /([\w.-]+\/[\w.-]+)#\d+/g;

@@ -13,6 +13,7 @@ import { capacityPage } from "./pages/capacity.ts";
 import { takeCommand } from "./pages/commands.ts";
 import { goalDraft, goalPacket, goalPage } from "./pages/goal.ts";
 import { graphPage, graphSource } from "./pages/graph.ts";
+import { forget, memoryPage } from "./pages/memory.ts";
 import { metricsExport, metricsPage } from "./pages/metrics.ts";
 import { needsYouPage } from "./pages/needs-you.ts";
 import { CHANGES_PATH, HOME, ownPage } from "./paths.ts";
@@ -37,6 +38,8 @@ const PAGES: [method: "GET" | "POST", path: string, page: Page][] = [
   ["GET", "/capacity", capacityPage],
   ["GET", "/metrics", metricsPage],
   ["GET", "/metrics/:file", metricsExport],
+  ["GET", "/memory", memoryPage],
+  ["POST", "/memory", forget],
   ["GET", "/graph", graphPage],
   ["GET", "/graph.mmd", graphSource],
   ["GET", "/*", (): Promise<Response> => Promise.reject(notFound())],

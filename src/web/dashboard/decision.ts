@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { MAX_GUIDANCE } from "../../policy/commands/table.ts";
 import type { GoalState } from "../../policy/goal/state.ts";
-import { capitalised, counted } from "../../policy/wording/amounts.ts";
+import { counted } from "../../policy/wording/amounts.ts";
 import { approvalText } from "../../policy/wording/gates.ts";
 import type { GoalStatus } from "../../protocol/outcome.ts";
 import type { Gate } from "../../protocol/status.ts";
@@ -58,9 +58,9 @@ function answers(state: GoalState, gate: Gate): Html {
       ? html`<label for="${id}">Your answer</label>
           <textarea id="${id}" name="text" rows="2" maxlength="${MAX_GUIDANCE}"></textarea>
           ${commandButton(state, "answer", "Send the answer", "button")}`
-      : commandButton(state, `approve ${kind}`, capitalised(approvalText(gate)), "button");
+      : commandButton(state, `approve ${kind}`, `Yes, ${approvalText(gate)}`, "button");
   return html`${!closesBy && approval}
-    ${commandButton(state, `reject ${kind}`, endsWork ? "Reject, and end the work" : "Reject", "quiet")}`;
+    ${commandButton(state, `reject ${kind}`, endsWork ? "No, end the work" : "No, leave it undone", "quiet")}`;
 }
 
 function draftView({ goal, proposal }: GoalState, status: GoalStatus, draft: string): Html {
@@ -68,9 +68,10 @@ function draftView({ goal, proposal }: GoalState, status: GoalStatus, draft: str
   const isWhole = draft.length <= MOST_CHARACTERS && lines.length <= MOST_LINES;
   const isPatch = Boolean(proposal?.change);
   const name = isPatch ? "The patch" : "The draft";
-  const marked = lines
-    .slice(0, MOST_LINES)
-    .map((line) => html`<span class="${isPatch && lineKind(line)}">${visible(line)}\n</span>`);
+  const shown = lines.slice(0, MOST_LINES);
+  const marked = (isPatch ? withoutNoise(shown) : shown).map(
+    (line) => html`<span class="${isPatch && lineKind(line)}">${visible(line)}\n</span>`,
+  );
   return html`<figure class="draft">
     <figcaption>
       <span>${name}${isPatch && `: ${counted(proposal?.change?.files.length ?? 0, "file")}`}</span>
@@ -89,9 +90,16 @@ function visible(line: string): string {
   );
 }
 
+/** Drops the lines of a file's header that only repeat its name or give object ids. */
+function withoutNoise(lines: string[]): string[] {
+  let inHeader = false;
+  return lines.filter((line) => {
+    if (/^(?:diff --git|@@) /.test(line)) inHeader = line.startsWith("diff");
+    return !(inHeader && /^(?:index|---|\+\+\+) /.test(line));
+  });
+}
+
 function lineKind(line: string): string {
-  if (/^diff --git /.test(line)) return "file";
-  if (/^(?:@@|index |\+\+\+ (?:"?b\/|\/dev\/null)|--- (?:"?a\/|\/dev\/null)|new file|deleted file)/.test(line))
-    return "muted";
-  return { "+": "added", "-": "removed" }[line.charAt(0)] ?? "";
+  if (line.startsWith("diff --git ")) return "file";
+  return { "+": "added", "-": "removed", " ": "" }[line.charAt(0)] ?? "muted";
 }

@@ -13,6 +13,7 @@ const TABS = {
   Graph: "/graph",
   Metrics: "/metrics",
   Capacity: "/capacity",
+  Memory: "/memory",
 };
 const MOST_SUGGESTIONS = 500;
 

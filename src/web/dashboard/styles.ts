@@ -18,11 +18,17 @@ h3 { margin: 1rem 0 .25rem; font-size: 1em; }
 body:not(.offline) .when-offline { display: none; }
 .heading { display: flex; flex-wrap: wrap; align-items: end; justify-content: space-between; gap: .75rem 1.5rem; margin-bottom: 1.25rem; }
 .heading p { margin: .2rem 0; }
+.filter { align-items: stretch; }
 .filter select { width: auto; max-width: 15rem; padding: .45rem .6rem; }
+.rule { display: flex; flex-wrap: wrap; align-items: center; justify-content: space-between; gap: .5rem 1rem; }
+.rule form.buttons { margin: 0; }
+.search { display: flex; gap: .5rem; }
 .column { max-width: 60rem; margin: 0 auto; }
 .split, .halves { display: grid; gap: 0 1rem; }
 .split { grid-template-columns: minmax(0, 1fr) minmax(0, 22rem); }
-.halves { grid-template-columns: repeat(auto-fit, minmax(min(100%, 32rem), 1fr)); }
+.halves { align-items: start; grid-template-columns: repeat(auto-fit, minmax(min(100%, 32rem), 1fr)); }
+.flowing { columns: 32rem; column-gap: 1rem; }
+.flowing > * { break-inside: avoid; }
 .section { margin: 1.75rem 0 .75rem; }
 `;
 
@@ -30,11 +36,12 @@ const PARTS = `
 .small { font-size: .8125rem; }
 .plain { margin: .5rem 0; padding: 0; list-style: none; }
 .panel { min-width: 0; margin-bottom: 1rem; padding: 1.1rem 1.25rem; }
+.panel > :first-child { margin-top: 0; }
 .panel > :last-child { margin-bottom: 0; }
 .panel .plain:not(.timeline) li + li { margin-top: .3rem; }
 .empty { padding: 3rem 1.5rem; border-style: dashed; text-align: center; }
 .button, .quiet { padding: .45rem .9rem; }
-.quiet { display: inline-block; border: 1px solid var(--edge); border-radius: .5rem; background: var(--card); color: inherit; font: inherit; text-decoration: none; cursor: pointer; }
+.quiet { display: inline-block; flex: none; border: 1px solid var(--edge); border-radius: .5rem; background: var(--card); color: inherit; font: inherit; text-decoration: none; cursor: pointer; }
 .quiet:hover { background: var(--inset); }
 .account .quiet { padding: .2rem .6rem; border-color: var(--line); }
 form.buttons { margin-top: .75rem; }
@@ -134,7 +141,10 @@ const NARROW = `
 @media (max-width: 42rem) {
   .lanes { grid-template-columns: minmax(0, 1fr); }
   .panel { padding: 1rem; }
-  nav { justify-content: space-between; gap: .5rem; font-size: .8125rem; }
+  nav { display: grid; grid-template-columns: repeat(3, 1fr); gap: 0; margin-top: .25rem; text-align: center; }
+  nav a { padding: .55rem 0; }
+  table { min-width: 30rem; }
+  .filter select { max-width: 9.5rem; }
 }
 `;
 

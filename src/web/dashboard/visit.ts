@@ -3,7 +3,7 @@ import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import type { z } from "zod";
 import { findRepositoryByName } from "../../kernel/repositories.ts";
-import type { RepositoryIds } from "../../kernel/views/scope.ts";
+import type { RepositoryIds } from "../../kernel/scope.ts";
 import { readBody } from "../../platform/request-body.ts";
 import type { Repository } from "../../policy/goal/state.ts";
 import { describeProblems } from "../../protocol/fields.ts";
@@ -38,6 +38,10 @@ export class Problem extends Error {
 /** The same for what does not exist and for what the reader may not see. */
 export function notFound(): Problem {
   return new Problem(404, "There is nothing here, or you have no access to it.");
+}
+
+export function notAWriter(): Problem {
+  return new Problem(403, "That takes write access to the repository.");
 }
 
 export async function startVisit(app: App, c: Context, reader: Reader): Promise<Visit> {

@@ -1,5 +1,5 @@
 import type { Reach } from "../../github/sign-in.ts";
-import type { RepositoryIds } from "../../kernel/views/scope.ts";
+import type { RepositoryIds } from "../../kernel/scope.ts";
 import { OPERATOR } from "../../policy/wording/replies.ts";
 
 /** Who is looking, and what they may see and do. */

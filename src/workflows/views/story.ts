@@ -16,7 +16,7 @@ export async function storyOf(app: App, view: GoalView, reader: Reader): Promise
       result ? { summary: result.summary, why: result.why, approach: result.approach, howToSee: result.howToSee } : [],
     ),
     timeline: veiled(timelineOf(history), reader.seesName),
-    grants: history.grants.map((grant) => grantRecord(grant, app.clock())),
+    grants: history.grants.map((grant) => grantRecord(grant, state.goal, app.clock())),
     writes: state.effects
       .toSorted((a, b) => a.position - b.position)
       .map((effect) => writeRecord(effect, history.grants)),

@@ -4,6 +4,7 @@ import { budgetsOn, runningTurns, tasksByState } from "../../../kernel/views/cap
 import { budgetDay } from "../../../policy/goal/budget.ts";
 import { formatValue } from "../../../policy/metrics/format.ts";
 import { capitalised, duration, spelledOut } from "../../../policy/wording/amounts.ts";
+import { TURN_KINDS } from "../../../protocol/turn.ts";
 import { parkedWork } from "../../../workflows/upkeep/parked.ts";
 import { queueDepths } from "../../../workflows/upkeep/queue-depths.ts";
 import type { Html } from "../../layout.ts";
@@ -67,7 +68,7 @@ async function operatorPanels({ app }: Visit): Promise<Html> {
     name,
     busy ? badge("progress", "Busy") : badge("neutral", "No turn"),
     lastClaim ? ago(lastClaim, now) : "Never",
-    kinds.map(spelledOut).join(", "),
+    kinds.length === TURN_KINDS.length ? "Any turn" : kinds.map(spelledOut).join(", "),
   ]);
   const depths = queues.map(({ queue, pending, waiting, active, delayed }) => [
     queue,

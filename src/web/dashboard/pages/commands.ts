@@ -3,7 +3,7 @@ import { GATE_KINDS } from "../../../protocol/gate.ts";
 import { orderDirectly } from "../../../workflows/direct-order.ts";
 import { askedUntil } from "../decision.ts";
 import { ownPage } from "../paths.ts";
-import { checked, Problem, readForm, type Visit } from "../visit.ts";
+import { checked, notAWriter, Problem, readForm, type Visit } from "../visit.ts";
 import { withGoal } from "./goal.ts";
 
 const STEERING = ["pause", "resume", "retry", "stop"] as const;
@@ -21,7 +21,7 @@ export async function takeCommand(visit: Visit): Promise<Response> {
   const { app, c, reader } = visit;
   const { command, text, seen, back } = checked(Form, await readForm(c));
   const state = await withGoal(visit, async (view) => view.state);
-  if (!reader.writes(state.repository.id)) throw new Problem(403, "That takes write access to the repository.");
+  if (!reader.writes(state.repository.id)) throw notAWriter();
   if (ANSWERS.includes(command) && askedUntil(state) > seen)
     throw new Problem(
       409,

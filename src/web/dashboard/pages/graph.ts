@@ -4,6 +4,7 @@ import { type Drawing, layOut, type Point } from "../../../policy/graph/layout.t
 import { toMermaid } from "../../../policy/graph/mermaid.ts";
 import { clipped } from "../../../policy/text/shorten.ts";
 import { capitalised } from "../../../policy/wording/amounts.ts";
+import { STAGE_NAMES } from "../../../policy/wording/stages.ts";
 import type { Graph, GraphNode } from "../../../protocol/graph.ts";
 import { progressGraph } from "../../../workflows/graph.ts";
 import type { Html } from "../../layout.ts";
@@ -12,10 +13,10 @@ import { goalPath } from "../paths.ts";
 import { heading, link, shell } from "../shell.ts";
 import { download, type Visit } from "../visit.ts";
 
-const NODE = { width: 216, height: 72 };
+const NODE = { width: 248, height: 72 };
 const CELL = { width: NODE.width + 112, height: NODE.height + 20 };
 const MARGIN = 4;
-const LONGEST_LABEL = 28;
+const LONGEST_LABEL = 31;
 
 const STATE_TONES: Record<string, Tone> = {
   open: "good",
@@ -79,13 +80,14 @@ function arrow(edge: Drawing["edges"][number], meaning: string): Html {
 function box(node: GraphNode & Point): Html {
   const { x, y } = corner(node);
   const stage = node.kind === "gap" ? null : node.stage;
-  const [name, description] = node.kind === "gap" ? [node.repository, node.name] : [nodeName(node), node.title];
+  const [name, description] =
+    node.kind === "gap" ? [capitalised(nodeKind(node)), node.name] : [nodeName(node), node.title];
   const shape = html`<g class="node ${stage ? STAGE_TONES[stage] : (STATE_TONES[node.state ?? ""] ?? "neutral")}" transform="translate(${x} ${y})">
-    <title>${name} ${description}</title>
+    <title>${node.kind === "gap" ? `${node.repository}: ${node.detail}` : `${name} ${description ?? ""}`}</title>
     <rect width="${NODE.width}" height="${NODE.height}" rx="${node.kind === "pull_request" ? 20 : 8}"/>
     <text x="14" y="20" class="name">${name.length > LONGEST_LABEL ? `…${name.slice(1 - LONGEST_LABEL)}` : name}</text>
     <text x="14" y="40" class="title">${clipped(description || capitalised(nodeKind(node)), LONGEST_LABEL - 3)}</text>
-    <text x="14" y="59" class="status">${capitalised(nodeStatus(node))}</text>
+    <text x="14" y="59" class="status">${stage ? STAGE_NAMES[stage] : capitalised(nodeStatus(node))}</text>
   </g>`;
   if (node.kind === "gap" || !stage) return shape;
   return html`<a id="node-${node.id}" href="${goalPath({ repository: node.repository, issue: node.number })}">${shape}</a>`;

@@ -10,6 +10,7 @@ import { snapshots } from "../../../workflows/metrics/snapshots.ts";
 import type { Html } from "../../layout.ts";
 import { chart } from "../chart.ts";
 import { panel, table } from "../parts.ts";
+import { phrase } from "../prose.ts";
 import { heading, link, shell } from "../shell.ts";
 import { checked, download, notFound, Problem, type Visit } from "../visit.ts";
 
@@ -55,7 +56,7 @@ export async function metricsPage(visit: Visit): Promise<Response> {
     ${await heading(visit, "Metrics", "Fixloop's own output. Days are in UTC.", html`<select name="days" aria-label="Period">${periods}</select>`)}
     <dl class="headlines">${METRICS.filter(({ name }) => HEADLINES.includes(name)).map((metric) => figure(metric, report))}</dl>
     <div class="halves">${charts(report)}</div>
-    <div class="halves">
+    <div class="flowing">
       ${groups.map((name) => panel(name, html`<dl class="figures">${METRICS.filter(({ group }) => group === name).map((metric) => figure(metric, report))}</dl>`))}
     </div>
     <h2 class="section">Beside the repositories' own figures</h2>
@@ -68,7 +69,7 @@ function figure({ name, label, unit, definition }: Metric, { metrics }: MetricsR
   const measure = metrics[name] ?? { notAvailable: "" };
   const [value, note] =
     "value" in measure ? [formatValue(measure.value, unit), definition] : ["n/a", measure.notAvailable];
-  return html`<div><dt>${label}</dt><dd class="${"value" in measure ? "value" : "value muted"}">${value}</dd><dd class="muted small">${note}</dd></div>`;
+  return html`<div><dt>${label}</dt><dd class="${"value" in measure ? "value" : "value muted"}">${value}</dd><dd class="muted small">${phrase(note)}</dd></div>`;
 }
 
 function charts({ series }: MetricsReport): Html[] {

@@ -7,7 +7,6 @@ export function inScope(ids: RepositoryIds, column = "repository_id"): RawBuilde
   return ids === "all" ? sql`true` : sql`${sql.ref(column)} = any(${idArray(ids)})`;
 }
 
-/** As text, which both drivers pass on alike. */
 export function idArray(ids: number[]): RawBuilder<number[]> {
-  return sql`${`{${ids.join()}}`}::text::bigint[]`;
+  return sql`${ids}::bigint[]`;
 }
