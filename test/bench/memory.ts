@@ -12,12 +12,13 @@ import { loadCredentials } from "../../src/platform/credentials.ts";
 import { createLog } from "../../src/platform/log.ts";
 import { readSettings } from "../../src/platform/settings.ts";
 import { cardId } from "../../src/policy/memory/card.ts";
+import { MAX_QUERY } from "../../src/protocol/memory.ts";
 import type { Turn } from "../../src/protocol/turn.ts";
 import { Person } from "../../src/simulator/person.ts";
 import { type App, withMirror } from "../../src/workflows/app.ts";
 import { syncMemory } from "../../src/workflows/memory/sync.ts";
 import { type Figure, median, milliseconds, type Suite } from "./figures.ts";
-import { corpus, type Story } from "./memory/corpus.ts";
+import { type Case, corpus, type Story } from "./memory/corpus.ts";
 
 const CARDS = 10_000;
 
@@ -45,30 +46,15 @@ export const run: Suite = async ([set]) => {
     const turn: Turn = await agent("claim", {});
     const indexing = await fill(service.app, turn, stories);
 
-    const cases = set === "development" ? development : scored;
-    const [times, places]: [number[], number[]] = [[], []];
-    for (const { query, symptom } of cases) {
-      const started = performance.now();
-      const { hits } = await agent(`${turn.id}/memory`, { query });
-      times.push(performance.now() - started);
-      places.push(hits.findIndex(({ card }: any) => card.symptom === symptom) + 1);
-    }
-    const longest = cases
-      .map(({ query }) => query)
-      .join("\n")
-      .slice(0, 2000);
-    const within = (top: number) => places.filter((place) => place > 0 && place <= top).length / cases.length;
+    const search = async (query: string) => (await agent(`${turn.id}/memory`, { query })).hits;
+    if (set === "development") return await score("development", development, search);
+    const issues = scored.map((each) => ({ ...each, query: `${each.query}\n${each.body}` }));
+    const longest = scored.reduce((text, { query }) => `${text}\n${query}`.slice(0, MAX_QUERY), "");
     return [
-      { name: "memory_queries", value: cases.length, unit: "queries" },
-      { name: "memory_top3_recall_10k_cards", value: within(3), unit: "share" },
-      { name: "memory_top1_recall_10k_cards", value: within(1), unit: "share" },
-      { name: "memory_recall_median", value: median(times), unit: "ms" },
-      { name: "memory_recall_slowest", value: Math.max(...times), unit: "ms" },
-      {
-        name: "memory_recall_longest_query",
-        value: await milliseconds(() => agent(`${turn.id}/memory`, { query: longest })),
-        unit: "ms",
-      },
+      { name: "memory_queries", value: scored.length, unit: "queries" },
+      ...(await score("symptom", scored, search)),
+      ...(await score("whole_issue", issues, search)),
+      { name: "memory_longest_query", value: await milliseconds(() => search(longest)), unit: "ms" },
       indexing,
     ];
   } finally {
@@ -77,6 +63,20 @@ export const run: Suite = async ([set]) => {
     await rm(directory, { recursive: true, force: true });
   }
 };
+
+async function score(name: string, cases: Case[], search: (query: string) => Promise<any[]>): Promise<Figure[]> {
+  const [times, places]: [number[], number[]] = [[], []];
+  for (const { query, symptom } of cases) {
+    const place = async () => (await search(query)).findIndex(({ card }) => card.symptom === symptom) + 1;
+    times.push(await milliseconds(async () => places.push(await place())));
+  }
+  const within = (top: number) => places.filter((place) => place > 0 && place <= top).length / cases.length;
+  return [
+    { name: `memory_${name}_top3_recall`, value: within(3), unit: "share" },
+    { name: `memory_${name}_top1_recall`, value: within(1), unit: "share" },
+    { name: `memory_${name}_time_per_recall`, value: median(times), unit: "ms" },
+  ];
+}
 
 /** The cards are stored directly, as no goal stands behind them, and indexed as any are. */
 async function fill(app: App, { repositoryId, revision }: Turn, stories: Story[]): Promise<Figure> {
