@@ -57,7 +57,8 @@ test("a merged fix leaves one card, which is confirmed for the same symptom unti
   expect(turn.memory.hits).toMatchObject(hits);
   expect(turn.prompt).toMatch(/checkout outranks.*<outside-data>.*wrong operator.*<\/outside-data>/s);
   expect((await repo.claim({ claimId })).memory.hits).toMatchObject(hits);
-  expect(await search(repo, turn, "add_numbers operator")).toMatchObject({ status: "searched", hits });
+  for (const query of ["add_numbers operator", "plus"])
+    expect(await search(repo, turn, query)).toMatchObject({ status: "searched", hits });
   expect((await claimed(repo, { title: "The logo is blurry", body: "On two of my screens." })).memory.hits).toEqual([]);
 
   await repo.push({ "src/add.js": "exports.add = (a, b) => b + a;\n" });

@@ -7,7 +7,7 @@ export const TAUGHT = fixWith(
   {},
   {
     why: "addNumbers had the wrong operator",
-    lesson: { symptom: "Adding two numbers gives their difference", confidence: "High" },
+    lesson: { symptom: "Adding two numbers gives their difference", keywords: "plus", confidence: "High" },
   },
 );
 /** The same symptom in other words. */

@@ -77,7 +77,7 @@ export function cardText(card: CardContent): { title: string; gist: string; body
   const lines = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join("\n");
   return {
     title: card.symptom ?? card.summary,
-    gist: lines(card.symptom && card.summary, card.reproduction, card.rootCause),
+    gist: lines(card.symptom && card.summary, card.keywords, card.reproduction, card.rootCause),
     body: lines(card.invariant, card.repair, card.appliesTo, ...card.files.map(({ path }) => path)),
   };
 }
