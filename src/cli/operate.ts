@@ -1,9 +1,14 @@
+import { SECOND } from "../platform/clock.ts";
 import { type Credentials, loadCredentials, waitForCredentials } from "../platform/credentials.ts";
 import { createLog } from "../platform/log.ts";
 import { readSettings, type Settings } from "../platform/settings.ts";
 import { openStorage } from "../platform/storage/storage.ts";
+import { keepPruningMirrors } from "../workflows/upkeep/mirrors.ts";
 import { type Roles, startService } from "./service.ts";
 import { stopSignal, untilAborted } from "./signals.ts";
+
+/** Above the graces of requests, jobs and connections together, and below the 30 seconds that compose allows. */
+const SHUTDOWN_LIMIT = 20 * SECOND;
 
 export function serve({ workers }: { workers: boolean }): Promise<void> {
   const settings = readSettings(process.env);
@@ -41,16 +46,28 @@ async function runUntilStopped(
   roles: Roles,
   obtain: (signal: AbortSignal) => Promise<Credentials>,
 ): Promise<void> {
+  const log = createLog(settings.logLevel);
   const signal = stopSignal();
+  signal.addEventListener("abort", () => {
+    log.info("Stopping");
+    setTimeout(() => {
+      log.warn("Stopping took too long. The next start takes up what was left.");
+      process.exit(0);
+    }, SHUTDOWN_LIMIT);
+  });
   try {
     const credentials = (await loadCredentials(settings)) ?? (await obtain(signal));
-    const service = await startService(settings, credentials, createLog(settings.logLevel), roles);
+    const service = await startService(settings, credentials, log, roles);
+    const stopPruning = keepPruningMirrors(service.app);
     console.log(
       service.url ? `Fixloop is serving on ${service.url} (${settings.storage.kind}).` : "Fixloop is working.",
     );
     await untilAborted(signal);
-    await service.close();
+    stopPruning();
+    await service.close().catch((err: unknown) => log.warn({ err }, "Could not close everything"));
   } catch (error) {
     if (!signal.aborted) throw error;
   }
+  // A job that was given up on may still be waiting for GitHub or git.
+  process.exit(0);
 }

@@ -14,7 +14,14 @@ const PARKED_ACTIONS = [
 ];
 
 export function upkeepCommands(): Command[] {
-  return [parkedCommand()];
+  const backup = new Command("backup")
+    .description("write the database and the stored credentials to a file; the server may be running")
+    .action(async (file: string, options: Reporting) => (await import("./backup.ts")).backUp(file, options));
+  const restore = new Command("restore")
+    .description("fill an empty database, embedded or Postgres, from a backup")
+    .action(async (file: string, options: Reporting) => (await import("./backup.ts")).restore(file, options));
+  for (const command of [backup, restore]) command.argument("<file>", "the backup").option("--json", "print JSON");
+  return [parkedCommand(), backup, restore];
 }
 
 function parkedCommand(): Command {

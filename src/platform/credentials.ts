@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { createPrivateFile, readPrivateFile } from "./private-file.ts";
 import { readDataDirectory, type Settings } from "./settings.ts";
+import type { StoredCredentials } from "./storage/backup/format.ts";
 
 const POLL_MS = 200;
 
@@ -68,6 +69,33 @@ export async function ensureAdminToken({ provided, dataDirectory }: Settings): P
 /** The generated token, for a command that runs beside the server. */
 export async function storedAdminToken(env: NodeJS.ProcessEnv): Promise<string | undefined> {
   return readAdminToken(readDataDirectory(env));
+}
+
+/** The files as they are, for a backup. What the environment provides is the operator's to keep. */
+export async function readStoredCredentials(dataDirectory: string): Promise<StoredCredentials> {
+  return {
+    app: await readPrivateFile(appPath(dataDirectory)),
+    adminToken: await readPrivateFile(adminTokenPath(dataDirectory)),
+  };
+}
+
+/** One App's goals and installations mean nothing to another. */
+export async function requireSameApp({ dataDirectory, provided }: Settings, { app }: StoredCredentials): Promise<void> {
+  if (app === undefined) return;
+  const path = appPath(dataDirectory);
+  const stored = await readPrivateFile(path);
+  const here = provided.appId ?? (stored && parseStoredApp(stored, path).appId);
+  const { appId } = parseStoredApp(app, "The backup's credentials");
+  if (!here || here === appId) return;
+  throw new Error(
+    `The backup is of App ${appId}, but ${provided.appId ? "APP_ID" : path} names App ${here}. Nothing was changed.`,
+  );
+}
+
+/** A file that is there already is kept, since its key or token may be the newer one. */
+export async function restoreCredentials(dataDirectory: string, { app, adminToken }: StoredCredentials): Promise<void> {
+  if (adminToken) await createPrivateFile(adminTokenPath(dataDirectory), adminToken);
+  if (app) await createPrivateFile(appPath(dataDirectory), app);
 }
 
 export function adminTokenPath(dataDirectory: string): string {

@@ -28,7 +28,7 @@ export async function createPrivateFile(path: string, text: string): Promise<str
   return readFile(path, "utf8");
 }
 
-async function syncFolder(path: string): Promise<void> {
+export async function syncFolder(path: string): Promise<void> {
   const folder = await open(path);
   await folder.sync().finally(() => folder.close());
 }

@@ -133,10 +133,10 @@ describe.each([
     onTestFinished(() => rm(parent, { recursive: true }));
     const directory = join(parent, name);
     const claims = await Promise.allSettled(Array.from({ length: 6 }, () => lockDirectory(directory)));
-    const unlocks = claims.flatMap((claim) => (claim.status === "fulfilled" ? [claim.value] : []));
+    const unlocks = claims.flatMap((claim) => (claim.status === "fulfilled" ? [claim.value.unlock] : []));
     expect(unlocks).toHaveLength(1);
     await unlocks[0]?.();
-    await (await lockDirectory(directory))();
+    await (await lockDirectory(directory)).unlock();
     expect(await readdir(join(directory, "lock"))).toEqual([]);
   });
 });

@@ -1,11 +1,15 @@
 import { randomBytes, randomInt } from "node:crypto";
 import { once } from "node:events";
 import { mkdir, mkdtemp, readdir, rename, rm, symlink } from "node:fs/promises";
-import { connect, createServer } from "node:net";
+import { connect, createServer, type Socket } from "node:net";
 import { join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
-type Unlock = () => Promise<void>;
+export interface DirectoryLock {
+  /** Takes over a connection that has said something, which a rival claimant's never does. */
+  onRequest(socket: Socket): void;
+  unlock(): Promise<void>;
+}
 
 /** A socket's whole path may have 103 bytes on macOS. */
 const MAX_FOLDER_BYTES = 80;
@@ -15,13 +19,13 @@ const ATTEMPTS = 10;
  * Each claimant listens on a socket of its own in the directory, and holds the lock if no other socket there answers.
  * The kernel silences a socket when its process dies, which needs no pid and so works between containers too.
  */
-export async function lockDirectory(directory: string): Promise<Unlock> {
+export async function lockDirectory(directory: string): Promise<DirectoryLock> {
   const folder = resolve(directory, "lock");
   await mkdir(folder, { recursive: true, mode: 0o700 });
   // Claimants that start together both step back, and a killed holder takes a moment to go.
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const unlock = await withShortPath(folder, (shortPath) => claim(folder, shortPath));
-    if (unlock) return unlock;
+    const lock = await withShortPath(folder, (shortPath) => claim(folder, shortPath));
+    if (lock) return lock;
     await sleep(randomInt(20, 150));
   }
   throw new Error(
@@ -29,13 +33,29 @@ export async function lockDirectory(directory: string): Promise<Unlock> {
   );
 }
 
-async function claim(folder: string, shortPath: string): Promise<Unlock | undefined> {
+/** A connection to the process that holds the lock, if one does. */
+export async function connectToHolder(directory: string): Promise<Socket | undefined> {
+  const folder = resolve(directory, "lock");
+  const names = await readdir(folder).catch(() => []);
+  for (const name of names.filter((each) => each.endsWith(".sock"))) {
+    const socket = await withShortPath(folder, (shortPath) => dial(join(shortPath, name))).catch(() => undefined);
+    if (socket) return socket;
+  }
+  return undefined;
+}
+
+async function claim(folder: string, shortPath: string): Promise<DirectoryLock | undefined> {
   const id = randomBytes(6).toString("hex");
   const own = `${id}.sock`;
-  const server = createServer((socket) => socket.destroy()).unref();
-  const unlock = async (): Promise<void> => {
-    server.close();
-    await rm(join(folder, own), { force: true });
+  const server = createServer((socket) => {
+    socket.on("error", () => socket.destroy()).once("data", () => lock.onRequest(socket));
+  }).unref();
+  const lock: DirectoryLock = {
+    onRequest: (socket): void => void socket.destroy(),
+    async unlock(): Promise<void> {
+      server.close();
+      await rm(join(folder, own), { force: true });
+    },
   };
   let held = false;
   try {
@@ -48,23 +68,27 @@ async function claim(folder: string, shortPath: string): Promise<Unlock | undefi
       await rm(join(folder, rival), { force: true });
     }
     held = true;
-    return unlock;
+    return lock;
   } finally {
-    if (!held) await unlock();
+    if (!held) await lock.unlock();
   }
 }
 
 async function answers(path: string): Promise<boolean> {
-  const socket = connect(path);
   try {
-    await once(socket, "connect");
+    (await dial(path)).destroy();
     return true;
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     return code !== "ECONNREFUSED" && code !== "ENOENT";
-  } finally {
-    socket.destroy();
   }
+}
+
+async function dial(path: string): Promise<Socket> {
+  // An error that comes before the reader does is kept on the socket, and thrown when it reads.
+  const socket = connect(path).on("error", () => {});
+  await once(socket, "connect");
+  return socket;
 }
 
 async function withShortPath<Result>(folder: string, use: (path: string) => Promise<Result>): Promise<Result> {
