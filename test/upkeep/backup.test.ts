@@ -64,7 +64,7 @@ async function use(fresh: () => Promise<FreshStorage>, names = MIGRATION_NAMES) 
 const ODD_TABLES = [
   `create table a_child (id bigint generated always as identity primary key, parent text, twin bigint references a_child,
     "odd ""name" text, bytes bytea, doc jsonb, money numeric, ratio float8, at timestamptz, tags text[],
-    words tsvector generated always as (to_tsvector('english', "odd ""name")) stored)`,
+    words tsvector generated always as (to_tsvector('english', parent)) stored)`,
   "create table z_parent (name text primary key, favourite bigint references a_child)",
   "alter table a_child add foreign key (parent) references z_parent",
   "insert into z_parent values ('seeded')",
@@ -180,8 +180,8 @@ describe("the commands", () => {
     const issue = await repo.start();
     await repo.agentTurn();
     await world.settle();
-    // One write is waiting out a rate limit when the backup is made, and is sent after it.
-    await world.control("/faults/requests", { method: "POST", path: "/comments$", status: 429 });
+    // When the backup is made, one write is pending and not known to have been sent. It is sent after the backup.
+    await world.control("/faults/requests", { method: "POST", actor: "fixloop[bot]", path: "/comments$", status: 502 });
     await repo.comment(issue, "/fixloop help");
     const reply = world.db.updateTable("effects").where("state", "=", "pending").where("attempts", "=", 1);
     await vi.waitFor(() => reply.set({ uncertain: false }).returning("key").executeTakeFirstOrThrow(), 30_000);

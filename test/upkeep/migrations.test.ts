@@ -9,7 +9,7 @@ import { freshStorage } from "../support/storage.ts";
 import { World } from "../support/world.ts";
 import { fillWithSamples } from "./support.ts";
 
-// samples/NAME.sql holds rows as the code of migration NAME wrote them, and is loaded straight after that migration.
+// samples/NAME.sql holds rows of the shape that they had under migration NAME, and is loaded straight after that migration.
 // Like a migration, a released sample never changes.
 
 const STAGES = [

@@ -83,7 +83,8 @@ describeBoth((fresh) => {
     const slow = await post("/tokens", FIXLOOP_ADMIN_TOKEN);
 
     const stopped = stop();
-    expect(await poll.status).toBe(204);
+    // Which tells a runner to claim again, after a pause.
+    expect(await poll.status).toBe(503);
     await expect(fetch(`${FIXLOOP_URL}/healthz`)).rejects.toThrow();
     slow.call.end('{"name": "late"}');
     expect(await slow.status).toBe(200);

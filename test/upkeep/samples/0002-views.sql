@@ -1,0 +1,1 @@
+update goals set title = 'add subtracts' where ended_at is null;
