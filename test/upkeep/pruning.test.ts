@@ -36,7 +36,6 @@ test("idle sweeps, each with a look at an open pull request, leave rows and byte
   };
   const before = await idle(40);
   const after = await idle(80);
-  console.log(before.bytes, after.bytes, before.counts);
   expect(after.requests - before.requests).toBeGreaterThanOrEqual(80);
   expect(after.counts).toEqual(before.counts);
   // A page here and there, depending on where the last vacuum fell.
