@@ -49,7 +49,7 @@ export async function startSandbox({ app, databaseUrl, redisUrl }: SandboxOption
       (await createToken(db, { name: "sandbox", interactive: false }, new Date())).token;
     if (app) {
       const credentials = await waitForCredentials(settings, AbortSignal.abort());
-      const service = await startService(settings, credentials, log, { server: true, workers: true });
+      const service = await startService(settings, credentials, log, { server: true, workers: true }, env);
       cleanup.add(service.close);
       env.FIXLOOP_TOKEN = await runnerToken(service.app.db);
     } else {
@@ -90,6 +90,7 @@ export async function startSimulatedGitHub(
     REDIS_URL: "",
     WEBHOOK_PROXY_URL: "",
     FIXLOOP_CHAT_FILE: "",
+    FIXLOOP_OPENVIKING_SEND: "",
     FIXLOOP_URL: url,
     FIXLOOP_ADMIN_TOKEN: `fxa_${randomBytes(32).toString("base64url")}`,
     FIXLOOP_DATA_DIR: join(directory, "fixloop"),

@@ -18,7 +18,7 @@ const note = text(4000).optional();
 /** What an agent says for a learning card, beyond the rest of its result. */
 export const LessonNotes = z.object({
   symptom: note.describe("What a user sees, in the words that they would search by."),
-  keywords: note.describe("Other words that a reporter might use for the feature and the fault."),
+  keywords: note.describe("Other words that a reporter might use for the feature, the fault and when it happens."),
   invariant: note.describe("The rule that the code broke."),
   appliesTo: note,
   notFor: note.describe("What looks alike but is another fault."),

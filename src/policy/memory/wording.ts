@@ -72,8 +72,9 @@ export function memoryFields({ preferences, searchable, wantsLesson }: TurnMemor
       "`reviewerSummary`: a sentence or two for the reviewer, who gets it in chat.",
     wantsLesson &&
       "`lesson`: for agents on later issues, `{ symptom, invariant, appliesTo, notFor, invalidatedBy }` in a sentence " +
-        "each, and `confidence`: `high`, `medium` or `low`. Word the symptom as a user would, and put other words " +
-        "that they might use for the feature and the fault in `keywords`, as one text. Paste no output.",
+        "each, and `confidence`: `high`, `medium` or `low`. Word the symptom as a user would. In `keywords`, as one " +
+        "text, list up to 60 other words that a reporter might use for the feature, for what goes wrong and for when " +
+        "it happens: synonyms, everyday and technical terms, and typical examples. Paste no output.",
     searchable &&
       "`memory`: `{ id, outcome, decision }` for each card or resource that changed what you did (`decisive`) or " +
         "that the checkout proved wrong (`refuted`), and for no other. `decision` is `reproduction`, `cause`, " +

@@ -60,6 +60,12 @@ const TELLINGS: Record<string, z.ZodType<Told>> = {
     .transform(({ decisive, refuted }) =>
       told("note", `Memory changed ${counted(decisive, "decision")}; ${refuted} refuted`),
     ),
+  card_written: z
+    .object({ card: z.string() })
+    .transform(({ card }) => told("note", `Learning card ${code(card)} was written`)),
+  card_refused: z
+    .object({ reason: z.string() })
+    .transform(({ reason }) => told("note", "No learning card was written", [reason])),
   rated: z
     .object({ by: z.string(), rating: z.string(), why: z.string().nullish() })
     .transform(({ by, rating, why }) =>

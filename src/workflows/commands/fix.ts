@@ -8,7 +8,7 @@ import { isBlocking } from "../../policy/goal/defects-step.ts";
 import { isOutstanding } from "../../policy/goal/dependencies.ts";
 import { isAutomatic } from "../../policy/goal/pull-request-step.ts";
 import type { Goal, GoalState } from "../../policy/goal/state.ts";
-import { OPERATOR, REPLIES } from "../../policy/wording/replies.ts";
+import { REPLIES } from "../../policy/wording/replies.ts";
 import type { Evidence } from "../../protocol/turn.ts";
 import { discardProposal } from "../turns/repair.ts";
 import { type CommandContext, guidanceBy, type Reply, standing } from "./context.ts";
@@ -20,7 +20,7 @@ export async function fix(context: CommandContext, guidance: string): Promise<Re
   const { tx, order, facts, dependencies, repository } = context;
   const underWay = context.goal && !context.goal.ending ? context.goal : undefined;
   // The label can only start work. It says nothing about dependencies or gates.
-  if (underWay && !order.commentId && !order.chat && order.by !== OPERATOR) return undefined;
+  if (underWay && !order.commentId && !order.chat && !order.direct) return undefined;
   // Chat corrects work that is under way. A remark there must not start it again.
   if (order.chat && !underWay) return REPLIES.alreadyEnded();
   if ("unknown" in dependencies) return REPLIES.unknownDependency(dependencies.unknown);

@@ -143,7 +143,7 @@ async function carryOut(tx: Tx, setting: Setting, commands: Command[]): Promise<
     data: { ...given, by: order.by },
   });
   const body = paragraphs(...replies);
-  const intent = order.by !== OPERATOR && answer(setting, body, standing.length > 0);
+  const intent = !order.direct && answer(setting, body, standing.length > 0);
   if (intent) await requestEffect(tx, subject, { key: `answer:${order.id}`, intent });
   return body;
 }

@@ -52,7 +52,8 @@ export async function settleResult(
   const settle = async (tx: Tx, goal: Goal): Promise<TurnReceipt> => {
     const task = await findTask(tx.db, turn.task_id);
     const stalls = (await wasSeenBefore(tx.db, goal.id, progress)) ? goal.stalls + 1 : 0;
-    await updateGoal(tx, goal.id, { stalls, setbacks: [], route: ROUTES[finding.next] ?? goal.route });
+    const reproduction = turn.kind === "follow_up" ? undefined : submission.result.reproduction;
+    await updateGoal(tx, goal.id, { stalls, setbacks: [], route: ROUTES[finding.next], reproduction });
     await endTurn(tx, goal, turn, { state: "settled", receipt, progress, notes });
     await closeTask(tx, task.id, "done");
     if (found) await recordDiscoveries(tx, goal, revision, found);
