@@ -86,9 +86,9 @@ async function fill(app: App, { repositoryId, revision }: Turn, stories: Story[]
     mirror.read([revision], (gitDir) => blobIds(gitDir, revision, paths)),
   );
   await transact(app, async (tx) => {
-    for (const [index, { file, symptom, rootCause, repair }] of stories.entries()) {
+    for (const [index, { file, symptom, rootCause, repair, keywords }] of stories.entries()) {
       const files = [{ path: file, digest: blobs.get(file) ?? null }];
-      const content = { summary: repair, symptom, rootCause, validation: "Passed.", revision, files };
+      const content = { summary: repair, symptom, rootCause, keywords, validation: "Passed.", revision, files };
       const origin = { repository_id: repositoryId, goal_id: null, issue: index + 2, pull_request: index + 2 };
       await addCard(tx, { ...origin, id: cardId(content), content, state: "active", reason: null, trust: "writer" });
     }

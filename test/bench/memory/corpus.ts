@@ -5,6 +5,7 @@ export interface Story {
   symptom: string;
   rootCause: string;
   repair: string;
+  keywords: string;
 }
 
 export interface Case extends Story {
@@ -20,8 +21,24 @@ function rows(name: string) {
     .map((line) => line.split(" | "));
 }
 
-function story([file, subject, effect, condition, rootCause, repair]: string[]): Story {
+/** They go with a phrase wherever it is used, so the other cards have them just as the labelled ones do. */
+function keywordsByPhrase(labelled: string[][], faults: string[][]) {
+  const byFile = new Map(rows("keywords").map(([file, ...words]) => [file, words]));
+  const forFaults = rows("fault-keywords");
+  return new Map([
+    ...faults.map(([effect], line) => [effect, forFaults[line]?.[0]] as const),
+    ...labelled.flatMap(
+      ([file, ...phrases]) => byFile.get(file)?.map((words, at) => [phrases[at], words] as const) ?? [],
+    ),
+  ]);
+}
+
+function storyWith(
+  keywords: ReturnType<typeof keywordsByPhrase>,
+  [file, subject, effect, condition, rootCause, repair]: string[],
+): Story {
   return {
+    keywords: [subject, effect, condition].map((phrase) => keywords.get(phrase)).join(" "),
     file: `src/${file}.ts`,
     symptom: `${subject} ${effect} ${condition}.`,
     rootCause: `${rootCause}.`,
@@ -36,6 +53,8 @@ function story([file, subject, effect, condition, rootCause, repair]: string[]):
 export function corpus(size: number) {
   const [scored, development, faults] = [rows("scored"), rows("development"), rows("faults")];
   const labelled = [...scored, ...development];
+  const keywords = keywordsByPhrase(labelled, faults);
+  const story = (row: string[]) => storyWith(keywords, row);
   const borrowed = labelled.map(([, , effect, , rootCause, repair]) => [effect, rootCause, repair]);
   let seed = 1;
   const pick = <Item>(items: Item[]) => {
