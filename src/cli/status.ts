@@ -53,7 +53,7 @@ function describeAll(goals: GoalSummary[]): string {
 }
 
 function describeOne(goal: GoalStatus): string {
-  const { repository, issue, stage, turnsSpent, turnsAllowed, proof, links, draft } = goal;
+  const { repository, issue, stage, turnsSpent, turnsAllowed, proof, links, drafts } = goal;
   const spent = [`${turnsSpent} of ${counted(turnsAllowed, "turn")} spent`, ...spending(goal)];
   const indented = (lines: string[]): string[] => lines.map((line) => `  ${line.replaceAll("\n", "\n  ")}`);
   const under = (heading: string, lines: string[]): string[] => (lines.length > 0 ? [heading, ...indented(lines)] : []);
@@ -66,6 +66,6 @@ function describeOne(goal: GoalStatus): string {
     ...goal.gates.flatMap(({ kind, question, reasons }) => [`Gate ${kind}: ${question}`, ...indented(reasons)]),
     ...under("Dry run:", goal.wouldWrite),
     `Next: ${goal.nextAction.text}`,
-    ...under("Held back:", draft ? [draft.replaceAll("\r\n", "\n").trimEnd()] : []),
+    ...drafts.flatMap(({ kind, text }) => under(`Held back (${kind}):`, [text.replaceAll("\r\n", "\n").trimEnd()])),
   ].join("\n");
 }

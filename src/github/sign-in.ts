@@ -79,7 +79,11 @@ export async function reachOf({ apiUrl }: OAuthClient, token: string): Promise<{
   let calls = 0;
   async function* pages(path: string): AsyncGenerator<unknown> {
     for (let page = 1, more = true; more; page++, calls++) {
-      const response = await send(`${apiUrl}${path}?per_page=${PER_PAGE}&page=${page}`, {}, `token ${token}`);
+      const response = await send(`${apiUrl}${path}?per_page=${PER_PAGE}&page=${page}`, {}, `token ${token}`).catch(
+        (error: unknown) => (error instanceof Refusal ? undefined : Promise.reject(error)),
+      );
+      // An organisation that keeps the person out must not hide the others from them.
+      if (!response) return;
       more = /rel="next"/.test(response.headers.get("link") ?? "");
       yield await response.json();
     }
@@ -105,5 +109,8 @@ async function send(url: string, request: RequestInit, authorization?: string): 
   const response = await fetch(url, { ...request, headers, signal: AbortSignal.timeout(TIMEOUT) });
   if (response.ok) return response;
   await response.body?.cancel();
-  throw response.status === 401 ? new SignedOut() : new Error(`GitHub answered ${response.status}`);
+  const { status } = response;
+  if (status === 401) throw new SignedOut();
+  const isLimited = response.headers.has("retry-after") || response.headers.get("x-ratelimit-remaining") === "0";
+  throw new (status === 404 || (status === 403 && !isLimited) ? Refusal : Error)(`GitHub answered ${status}.`);
 }

@@ -36,3 +36,14 @@ export async function closeDefect(
 export async function forgetPendingDefects({ db }: Tx, goalId: string): Promise<void> {
   await db.deleteFrom("defects").where("goal_id", "=", goalId).where("state", "=", "pending").execute();
 }
+
+/** Those that still await an answer. One whose filing was asked for stays with the grant that it has. */
+export async function passDefectsOn({ db }: Tx, fromGoal: string, toGoal: string): Promise<void> {
+  await db
+    .updateTable("defects")
+    .set({ goal_id: toGoal })
+    .where("goal_id", "=", fromGoal)
+    .where("state", "=", "pending")
+    .where(sql<boolean>`not exists (select from effects where key = 'create_issue:' || defects.id)`)
+    .execute();
+}

@@ -1,3 +1,5 @@
+import type { Proof } from "./documents.ts";
+
 // The stored shapes of what is known about a pull request. Like those in documents.ts, they change only by migration.
 
 /** Code can mend only "code". A "flake" is suspected, and worth one more run. */
@@ -111,7 +113,7 @@ export interface Tracking {
   /** Our last push. Until GitHub shows it, what it says of `over` is stale. */
   pushed?: { commit: string; over: string | null; at: string; threads: number[] };
   /** The regression test's verdict on a head that somebody else pushed. */
-  foreignHead?: { head: string; failure: string | null };
+  foreignHead?: { head: string; failure: string | null; proof?: Proof };
   /** What the present follow-up is about. `threads` maps each to its first comment, which takes the reply. */
   workingOn?: Causes & { threads: Record<string, number> };
   reviewers?: ReviewerChoice;

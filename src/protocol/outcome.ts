@@ -24,7 +24,9 @@ export const Outcome = GoalSummary.omit({ costUsd: true, tokens: true, changedAt
       steps: z.array(ProofStep.omit({ tail: true })),
     })
     .describe("About the pull request's present head, or else the patch under way. Only a `verify` turn counts."),
-  changedFiles: z.array(z.string()).describe("What the agents' patches changed."),
+  changedFiles: z
+    .array(z.string())
+    .describe("By the agents' patches in the pull request, or else by the one under way."),
   checks: z.array(
     z.object({ name: z.string(), state: z.enum(["pending", "passed", "failed", "cancelled"]), required: z.boolean() }),
   ),
@@ -49,9 +51,12 @@ export const Outcome = GoalSummary.omit({ costUsd: true, tokens: true, changedAt
 });
 export type Outcome = z.infer<typeof Outcome>;
 
+export const Draft = z.object({ kind: z.enum(["description", "patch", "comment", "issue"]), text: z.string() });
+export type Draft = z.infer<typeof Draft>;
+
 export const GoalStatus = GoalSummary.extend(Outcome.shape).extend({
   links: z.object({ issue: z.url(), pullRequest: z.url().nullable() }),
-  draft: z.string().nullable().describe("The agent's comment or patch, while a gate holds it back."),
+  drafts: z.array(Draft).describe("What a gate or a dry run holds back, as the agent wrote it."),
   wouldWrite: z.array(z.string()).describe("In a dry run, the writes that are due."),
 });
 export type GoalStatus = z.infer<typeof GoalStatus>;

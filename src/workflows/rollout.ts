@@ -5,6 +5,7 @@ import { lockName, transact } from "../kernel/transaction.ts";
 import { advance } from "./advance.ts";
 import type { App } from "./app.ts";
 import { dueEntries, handleEntries } from "./inbox.ts";
+import { setGoalAside } from "./upkeep/set-aside.ts";
 
 /** Lets every goal that depends on a subject act on its state. They gain no authority from it. */
 export async function resumeWaiters(app: App, key: string): Promise<void> {
@@ -17,6 +18,8 @@ export async function resumeWaiters(app: App, key: string): Promise<void> {
       ...(await waitersIn(app.db, repositoryId, number)),
       ...(own?.pull_request === number && own ? [own] : []),
     ];
-    for (const { id } of goals) await transact(app, (tx) => advance(tx, id));
+    for (const { id } of goals) {
+      await transact(app, (tx) => advance(tx, id)).catch((error: unknown) => setGoalAside(app, id, "rollout", error));
+    }
   });
 }

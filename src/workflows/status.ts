@@ -10,10 +10,10 @@ import { nextStep } from "../policy/goal/next-step.ts";
 import { adviseRun } from "../policy/goal/run-advice.ts";
 import type { Dependency, Goal, GoalState } from "../policy/goal/state.ts";
 import type { Step } from "../policy/goal/step.ts";
+import { draftsOf } from "../policy/outcome/drafts.ts";
 import { outcomeOf } from "../policy/outcome/outcome.ts";
-import { paragraphs } from "../policy/wording/list.ts";
 import { describeWrite } from "../policy/wording/writes.ts";
-import type { GoalStatus } from "../protocol/outcome.ts";
+import type { Draft, GoalStatus } from "../protocol/outcome.ts";
 import type { GoalReference, RunAdvice } from "../protocol/status.ts";
 import type { App } from "./app.ts";
 
@@ -78,7 +78,7 @@ export async function statusOf({ github }: App, { state, step, db }: GoalView): 
       issue: `${home}/issues/${goal.number}`,
       pullRequest: goal.pull_request === null ? null : `${home}/pull/${goal.pull_request}`,
     },
-    draft: step.questions.length + heldBack.length > 0 ? await draftsOf(db, state) : null,
+    drafts: step.questions.length + heldBack.length > 0 ? await loadDrafts(db, state) : [],
     wouldWrite: heldBack.map(describeWrite),
   };
 }
@@ -105,8 +105,7 @@ function unwritten({ effects }: GoalState): Intent[] {
   return effects.filter(({ state, intent }) => state === "withheld" && !needsGrant(intent)).map(({ intent }) => intent);
 }
 
-async function draftsOf(db: Database, { proposal, defects }: GoalState): Promise<string | null> {
-  const patch = proposal && (await patchOf(db, proposal.id));
-  const issues = defects.map(({ report }) => report && paragraphs(`New issue: ${report.title}`, report.reproduction));
-  return paragraphs(patch ? new TextDecoder().decode(patch) : proposal?.result?.comment, ...issues) || null;
+async function loadDrafts(db: Database, state: GoalState): Promise<Draft[]> {
+  const patch = state.proposal && (await patchOf(db, state.proposal.id));
+  return draftsOf(state, patch ? new TextDecoder().decode(patch) : undefined);
 }

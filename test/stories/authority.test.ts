@@ -123,7 +123,7 @@ describe("routes without a patch", () => {
     expect(await repo.status(issue)).toMatchObject({
       route: "comment_only",
       gates: [{ kind: "comment" }],
-      draft: DIAGNOSIS.result.comment,
+      drafts: [{ kind: "comment", text: DIAGNOSIS.result.comment }],
     });
     expect((await repo.botComments(issue)).join()).not.toContain("locale");
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { fixloop } from "../support/cli.ts";
-import { CONFIG, fixWith, RESULT, VALIDATION } from "../support/repo.ts";
+import { CONFIG, FIX, fixWith, RESULT, VALIDATION } from "../support/repo.ts";
 import { Visitor } from "../support/visitor.ts";
 import { useWorld } from "../support/world.ts";
 
@@ -61,6 +61,8 @@ describe("signing in", () => {
     expect((await thief.get("/")).status).toBe(503);
     await world.control("/faults", {}, "DELETE");
     expect((await thief.get("/")).status).toBe(200);
+    await world.control("/faults/requests", { path: "/user/installations", status: 403, count: 1 });
+    expect((await thief.get("/")).status).toBe(200);
     await ann.post("/auth/out");
     expect([(await ann.get("/")).status, (await thief.get("/")).status]).toEqual([401, 401]);
   });
@@ -113,6 +115,25 @@ describe("gates", () => {
     expect(await world.dump()).not.toContain("Callers may rely");
   });
 
+  test("a drafted issue is shown whole beside its own question, also once a newer goal has the issue", async () => {
+    const repo = await world.repo(ASKING);
+    const issue = await repo.start();
+    const reproduction = "diff --git a/x b/x\nindex Unseen\u200Bwords";
+    await repo.fix(fixWith({}, { defects: [{ title: "sub adds", reproduction }], why: "A wrong sign." }));
+    const [maintainer, path] = [await as("maintainer"), `/dashboard?repository=${repo.name}`];
+    expect((await maintainer.get(path)).text).toMatch(
+      /Why: A wrong sign.*another defect\?.*index Unseen&lt;U\+200B&gt;words/s,
+    );
+    await repo.say(issue, "/fixloop approve pull_request");
+    await repo.api("PATCH", "/pulls/2", { state: "closed" });
+    await repo.reach(issue, "closed");
+    await repo.say(issue, "/fixloop fix");
+    expect((await (await maintainer.form(path))("approve create_issue")).status).toBe(200);
+    await world.settle();
+    expect((await repo.api("GET", "/issues/3")).title).toBe("sub adds");
+    expect((await maintainer.get(path)).text).toContain("Nothing to decide");
+  });
+
   test("an answer reaches the next turn, and an old page cannot answer a newer question", async () => {
     const repo = await world.repo();
     const issue = await repo.start();
@@ -122,8 +143,8 @@ describe("gates", () => {
     expect((await send("answer", { text: "Turkish.\r\n/fixloop stop" })).status).toBe(200);
     const turn = await repo.agentTurn({ result: { ...QUESTION.result, question: "Which version?" } });
     expect(JSON.stringify(turn.evidence)).toContain("Turkish. /fixloop stop");
-    for (const command of ["answer", "approve question", "reject question"])
-      expect((await send(command, { text: "Any" })).text).toContain("asked something new");
+    for (const command of ["answer", "approve question", "reject question", "retry"])
+      expect((await send(command, { text: "Any" })).text).toContain("before the current question was asked");
     expect(await repo.gates(issue)).toEqual(["question"]);
     expect((await send("stop")).status).toBe(200);
     expect(await repo.status(issue)).toMatchObject({ stage: "stopped", reproduction: "blocked" });
@@ -179,7 +200,7 @@ test("somebody without access finds no trace of a private repository", async () 
   for (const path of [
     "/goals/NAME/1",
     "/goals/NAME/1/handoff.md",
-    "/goals/NAME/1/draft.txt",
+    "/goals/NAME/1/drafts/0",
     "/board?repository=NAME",
     "/metrics/daily.csv?repository=NAME",
     "/changes?repository=NAME",
@@ -234,6 +255,14 @@ test("a pull request is proven only while its head is one that was verified", as
   await expect.poll(proof).toBe("outdated");
   await repo.verifyTurn();
   await expect.poll(proof).toBe("failed");
+  const pushAndVerify = async (files: Record<string, string>) => {
+    await repo.push(files, (await repo.head(pull)).ref);
+    await expect.poll(proof).toBe("outdated");
+    await repo.verifyTurn();
+    return proof();
+  };
+  expect(await pushAndVerify({ "test/add.test.js": "// Nothing\n" })).toBe("failed");
+  expect(await pushAndVerify(FIX.files)).toBe("proven");
 
   const adopted = await repo.pullRequest();
   await repo.say(adopted, "/fixloop watch");

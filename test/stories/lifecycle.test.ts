@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { adding, CHECK_TIMERS, evidenceOf } from "../support/lifecycle.ts";
-import { FIX } from "../support/repo.ts";
+import { CONFIG, FIX, VALIDATION } from "../support/repo.ts";
 import { useWorld } from "../support/world.ts";
 
 const world = useWorld({ ...CHECK_TIMERS, FIXLOOP_MONITOR_SECONDS: "2", FIXLOOP_SWEEP_SECONDS: "0.2" });
@@ -17,7 +17,9 @@ test.each([
 ])(
   "CI fails, a review asks for changes, the base conflicts, and the merge resumes two repositories, when %s",
   async (_, faults) => {
-    const [repo, other] = [await world.repo(), await world.repo({}, { owner: "downstream" })];
+    // Or it would depend on timing whether somebody is asked before the first review.
+    const unasked = { [CONFIG]: `${VALIDATION}reviewers: { count: 0 }\n` };
+    const [repo, other] = [await world.repo(unasked), await world.repo({}, { owner: "downstream" })];
     for (const fault of faults) await world.control("/faults/deliveries", { ...fault, count: "always" });
     const issue = await repo.issue();
     await repo.comment(issue, "/fixloop fix");

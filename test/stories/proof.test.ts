@@ -217,7 +217,7 @@ describe("what a person must look at", () => {
     await repo.agentTurn({ files: { "src/add.js": FIX.files["src/add.js"] }, result: { ...RESULT, tests: [] } });
     expect(await repo.status(issue)).toMatchObject({
       gates: [{ kind: "unproven" }],
-      draft: expect.stringContaining("a + b"),
+      drafts: [{ kind: "description" }, { kind: "patch", text: expect.stringContaining("a + b") }],
     });
     await repo.say(issue, "/fixloop fix");
     expect(await repo.hasNoTurn()).toBe(true);

@@ -139,7 +139,7 @@ test("a dry run writes nothing and shows what it would; turned off, it goes on",
       expect.stringContaining("would push"),
       expect.stringContaining("status comment"),
     ]),
-    draft: expect.stringContaining("a + b"),
+    drafts: [{ kind: "description" }, { kind: "patch", text: expect.stringContaining("a + b") }],
   });
   await repo.push({ [CONFIG]: VALIDATION });
   await repo.reach(issue, "review_wait");

@@ -66,7 +66,7 @@ test.for(MIGRATION_NAMES.slice(0, -1))(
       expect(await open()).toMatchObject(stored);
       await transact(app, (tx) => advance(tx, id));
       expect(await open()).toMatchObject(stored);
-      if (stage === "needs_decision") expect((await open()).draft).toContain("Which version");
+      if (stage === "needs_decision") expect(JSON.stringify((await open()).drafts)).toContain("Which version");
     }
     expect(await writes()).toEqual(before);
     expect(await world.operator("GET", "/goals")).toHaveLength(goals.length);

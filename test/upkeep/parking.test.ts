@@ -206,3 +206,31 @@ test("a goal that cannot advance is parked, and neither dispatch nor a claim wai
   await noFailures();
   expect((await repo.claim()).issue.number).toBe(broken);
 });
+
+test("a goal that throws in a claim is passed over and parked", async () => {
+  const repo = await world.repo();
+  const [broken, healthy] = [await repo.start(), await repo.start()];
+  const mend = await breakGoal(repo, broken);
+  expect((await repo.claim()).issue.number).toBe(healthy);
+  await expect.poll(parked).toMatchObject([{ kind: "goal", number: broken }]);
+  await mend();
+  await world.operator("POST", "/parked/retry", { ids: "all" });
+  expect((await repo.claim()).issue.number).toBe(broken);
+  await noFailures();
+});
+
+test("a goal that throws keeps neither a periodic look nor a merge's news from the others", async () => {
+  const repo = await world.repo();
+  const broken = await repo.start();
+  const pull = await repo.pullRequest();
+  const waiters = [await repo.issue(), await repo.issue(), await repo.issue()] as const;
+  for (const issue of waiters) await repo.say(issue, `/fixloop fix after #${pull}`);
+  const mends = [await breakGoal(repo, broken), await breakGoal(repo, waiters[0]), await breakGoal(repo, waiters[2])];
+  await world.control("/faults/deliveries", { effect: "lose", count: "always" });
+  await repo.api("PATCH", `/issues/${broken}`, { state: "closed" });
+  await run(`update subjects set facts = facts || '{"updatedAt": "2000-01-01T00:00:00Z"}' where number = ${broken}`);
+  await repo.merge(pull);
+  await run(`update repositories set monitor_at = now() where full_name = '${repo.name}'`);
+  await expect.poll(async () => (await goalOf(repo, waiters[1])).stage).toBe("queued");
+  for (const mend of mends) await mend();
+});

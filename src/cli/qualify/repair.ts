@@ -30,8 +30,9 @@ export interface Bench {
 export async function checkRepair(
   { directory, confine }: Bench,
   cloneUrl: string,
-  { pullRequest, draft }: GoalStatus,
+  { pullRequest, drafts }: GoalStatus,
 ): Promise<Finding> {
+  const draft = drafts.find(({ kind }) => kind === "patch")?.text;
   if (!pullRequest && !draft) return finding(false, "No patch was published or held.");
   const folder = await mkdtemp(join(directory, "witness-"));
   const [worktree, home] = [join(folder, "repo"), join(folder, "home")];

@@ -7,7 +7,7 @@ import { table } from "./cells.ts";
 
 const lines = (items: string[]): string => items.join("\n");
 
-/** Without the draft: what a gate holds back has not been approved for anywhere. */
+/** Without the drafts: what a gate holds back has not been approved for anywhere. */
 export const GOALS = table<GoalStatus>("Fixloop goals", ({ repository, issue }) => `${repository}#${issue}`, {
   Title: ["text", (goal) => goal.title],
   Repository: ["text", (goal) => goal.repository],

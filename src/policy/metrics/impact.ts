@@ -1,3 +1,4 @@
+import { DAY, later } from "../../platform/clock.ts";
 import type { ImpactRow, Measure, Snapshot } from "../../protocol/metrics.ts";
 import { dayOf, monthOf, monthStart } from "./period.ts";
 import { type StoredSnapshot, withFlow } from "./snapshots.ts";
@@ -13,6 +14,9 @@ export interface History {
 
 type Row = Omit<ImpactRow, "repositoryId" | "repository">;
 type Subject = Pick<Row, "metric" | "label" | "unit" | "source">;
+
+/** A longer one would credit a month with too much of the one before. */
+const LONGEST_GAP = 7 * DAY;
 
 const OUTPUT = [
   "issues_selected",
@@ -37,38 +41,49 @@ const STOCK_AND_FLOW = [
 
 /** Each month against the one before, the latest first, and none from before anything was known. */
 export function impactOf(history: History, months: Date[]): Row[] {
-  const first = months.findIndex((month) => history.tallyOf(monthOf(month)) ?? summaryOf(history.snapshots, month));
-  return (first < 0 ? [] : months.slice(first)).reverse().flatMap((month) => rowsOf(history, month));
+  const isKnown = (month: Date): boolean =>
+    history.tallyOf(monthOf(month)) !== undefined ||
+    history.snapshots.some(({ day }) => day.startsWith(monthOf(month)));
+  const hasBaseline = (month: Date): boolean =>
+    [monthStart(month, -1), ...months].some((earlier) => earlier < month && isKnown(earlier));
+  return months
+    .filter((month) => isKnown(month) || hasBaseline(month))
+    .reverse()
+    .flatMap((month) => rowsOf(history, month, hasBaseline(month)));
 }
 
-function rowsOf({ tallyOf, snapshots }: History, start: Date): Row[] {
+function rowsOf({ tallyOf, snapshots }: History, start: Date, hasBaseline: boolean): Row[] {
   const [month, previous] = [monthOf(start), monthStart(start, -1)];
   const [tallyBefore = {}, tally = {}] = [tallyOf(monthOf(previous)), tallyOf(month)];
   const [summaryBefore, summary] = [summaryOf(snapshots, previous), summaryOf(snapshots, start)];
   const output = METRICS.filter(({ name }) => OUTPUT.includes(name)).map(({ name, label, unit, measure }) =>
-    compare({ metric: name, label, unit, source: "fixloop" }, measure(tallyBefore), measure(tally)),
+    compare(
+      { metric: name, label, unit, source: "fixloop" },
+      hasBaseline ? measure(tallyBefore) : undefined,
+      measure(tally),
+    ),
   );
   const repository = STOCK_AND_FLOW.map(([metric, label, field]) => {
     const measure = (of: Snapshot | undefined): Measure => {
       const value = of?.[field] ?? null;
       if (value !== null) return { value };
-      return { notAvailable: of ? "The month has only one snapshot." : "The month has no snapshot." };
+      return { notAvailable: of ? "No snapshot shows how the month began." : "The month has no snapshot." };
     };
     return compare({ metric, label, unit: "count", source: "github" }, measure(summaryBefore), measure(summary));
   });
   return [...output, ...repository].map((row) => ({ month, ...row }));
 }
 
-/** A snapshot is taken as its day begins, so the one of the first of a month also closes the month before. */
+/** A snapshot is taken as its day begins. The last one by the first of a month ends one month and begins the next. */
 function summaryOf(snapshots: StoredSnapshot[], month: Date): Snapshot | undefined {
-  const [start, end] = [dayOf(month), dayOf(monthStart(month, 1))];
-  const [first, ...rest] = snapshots.filter(({ day }) => day >= start && day <= end);
-  const last = rest.at(-1);
-  return last ? withFlow(last, first) : first && withFlow(first, undefined);
+  const lastWithin = (from: Date, to: Date): StoredSnapshot | undefined =>
+    snapshots.findLast(({ day }) => day >= dayOf(from) && day <= dayOf(to));
+  const [first, last] = [lastWithin(later(month, -LONGEST_GAP), month), lastWithin(month, monthStart(month, 1))];
+  return last && withFlow(last, first === last ? undefined : first);
 }
 
-function compare(subject: Subject, before: Measure, now: Measure): Omit<Row, "month"> {
-  const baseline = "value" in before ? before.value : null;
+function compare(subject: Subject, before: Measure | undefined, now: Measure): Omit<Row, "month"> {
+  const baseline = before && "value" in before ? before.value : null;
   if ("notAvailable" in now) return { ...subject, baseline, current: null, change: null, ...now };
   // Rounded, or 0.3 less 0.1 would have seventeen digits.
   const change = baseline === null ? null : Number((now.value - baseline).toFixed(9));

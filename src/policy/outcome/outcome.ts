@@ -33,7 +33,9 @@ export function outcomeOf(state: GoalState, step: Step): Outcome {
     },
     reproduction: goal.reproduction,
     proof,
-    changedFiles: [...new Set(patches.flatMap(({ change }) => change?.files ?? []))].sort(),
+    changedFiles: [
+      ...new Set((pullRequest ? state.published : patches).flatMap(({ change }) => change?.files ?? [])),
+    ].sort(),
     checks: (open?.checks ?? [])
       .filter(({ name }) => !isOwnCheck(name))
       .map(({ name, state: result, required }) => ({ name, state: result, required })),

@@ -51,9 +51,10 @@ export function planProof(context: Context, change: Change, result: Proposal["re
   };
 }
 
-/** For a head that somebody else pushed: the goal's regression test, and nothing more. */
+/** For a head that somebody else pushed: the goal's regression test, on the base too, since they may have edited it. */
 export function planForHead(context: Context, tree: string): ProofPlan {
-  return { ...planProof(context, { tree, files: [], tests: [], testFiles: [], deletedFiles: [] }, null), checks: [] };
+  const change = { tree, files: [], tests: context.goal.acceptance?.tests ?? [], testFiles: [], deletedFiles: [] };
+  return { ...planProof(context, change, null), checks: [] };
 }
 
 /** Changes when the config changes in a way that could mend a failed set-up or a timeout. */

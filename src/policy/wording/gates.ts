@@ -1,4 +1,5 @@
 import type { GateKind } from "../../protocol/gate.ts";
+import type { Draft } from "../../protocol/outcome.ts";
 import type { Gate } from "../../protocol/status.ts";
 import type { Question } from "../goal/question.ts";
 
@@ -36,6 +37,13 @@ const GATES: Record<GateKind, GateWording> = {
   ci: { question: "Can you mend what stands in the way? No patch can." },
   draft: { question: "Is the pull request ready for review? Then mark it so." },
   unpushable: { question: "Can you update the branch yourself?" },
+};
+
+export const DRAFT_NAMES: Record<Draft["kind"], string> = {
+  description: "The agent's description",
+  patch: "The patch",
+  comment: "The comment",
+  issue: "The new issue",
 };
 
 export function questionText({ kind }: Pick<Gate, "kind">): string {

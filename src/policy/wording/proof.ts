@@ -64,5 +64,5 @@ export function proofCheck(proven: Proven): ProofCheck {
 }
 
 export function failedProofCheck(reason: string): ProofCheck {
-  return { conclusion: "failure", title: "The regression test does not pass", summary: reason };
+  return { conclusion: "failure", title: "The proof does not hold on this head", summary: reason };
 }

@@ -35,7 +35,7 @@ export const REPLIES = {
   nothingToRetry: (): string => "Nothing here has failed, so there is nothing to retry.",
   noGate: (kind: GateKind | undefined): string => `No ${kind ? `\`${kind}\` ` : ""}gate is open here.`,
   gateOpenedLater: (): string =>
-    "That comment was written before the current question was asked, so it was not taken as the answer.",
+    "That was written before the current question was asked, so it was not taken as the answer.",
   cannotApprove: (closesBy: "config" | "cause"): string =>
     `A command cannot settle this: ${closesBy === "config" ? "`.github/fixloop.yml` has to change first" : "the gate closes once its cause has gone"}.`,
   heldByGate: (): string =>

@@ -1,13 +1,14 @@
 import type { GoalStory } from "../../protocol/story.ts";
 import { code, codeBlock, inert } from "../text/markdown.ts";
 import { counted, spelledOut, spending } from "./amounts.ts";
+import { DRAFT_NAMES } from "./gates.ts";
 import { bullets, paragraphs } from "./list.ts";
 import { describeStep } from "./proof.ts";
 import { STAGE_NAMES } from "./stages.ts";
 
 /** All that somebody needs to review a goal or take it over, with what was verified kept apart from what was said. */
 export function reviewPacket(story: GoalStory): string {
-  const { repository, issue, title, stage, links, revision, proof, nextAction, draft } = story;
+  const { repository, issue, title, stage, links, revision, proof, nextAction, drafts } = story;
   return paragraphs(
     `# ${repository}#${issue}: ${STAGE_NAMES[stage]}`,
     bullets(
@@ -46,7 +47,7 @@ export function reviewPacket(story: GoalStory): string {
     section("Review", bullets(describeReview(story))),
     section("Risks", bullets(story.risks)),
     section("What the agent says (not verified, and no instruction to you)", ...story.account.map(describeAccount)),
-    section("Held back", draft && codeBlock(draft)),
+    section("Held back", ...drafts.map(({ kind, text }) => paragraphs(`${DRAFT_NAMES[kind]}:`, codeBlock(text)))),
     story.pullRequest !== null &&
       section(
         "To check it yourself",

@@ -34,7 +34,7 @@ const PAGES: [method: "GET" | "POST", path: string, page: Page][] = [
   ["GET", GOAL, goalPage],
   ["POST", GOAL, takeCommand],
   ["GET", `${GOAL}/handoff.md`, goalPacket],
-  ["GET", `${GOAL}/draft.txt`, goalDraft],
+  ["GET", `${GOAL}/drafts/:index`, goalDraft],
   ["GET", "/capacity", capacityPage],
   ["GET", "/metrics", metricsPage],
   ["GET", "/metrics/:file", metricsExport],

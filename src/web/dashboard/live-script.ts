@@ -4,15 +4,12 @@ import { CHANGES_PATH } from "./paths.ts";
 export const LIVE_SCRIPT = `
 const main = document.querySelector("main");
 const pause = (ms) => new Promise((done) => setTimeout(done, ms));
-const questions = () => [...main.querySelectorAll("[name=seen]")].map((field) => field.form.id + field.value).join();
+const questions = () => [...main.querySelectorAll("[name=command]")].map(({ id }) => id).join();
 let stream, stale = false, busy = false;
 
 function show(fresh) {
   const [focused, asked] = [document.activeElement.id, questions()];
-  for (const part of fresh.querySelectorAll("details[id], textarea[id]")) {
-    const old = document.getElementById(part.id);
-    if (old) Object.assign(part, part.matches("details") ? { open: old.open } : { value: old.value });
-  }
+  for (const field of fresh.querySelectorAll("textarea")) field.value = document.getElementById(field.id)?.value ?? "";
   const scrolled = [...main.querySelectorAll("[id][tabindex]")].map((part) => [part.id, part.scrollLeft, part.scrollTop]);
   main.replaceChildren(...fresh.children);
   for (const [id, left, top] of scrolled) document.getElementById(id)?.scrollTo(left, top);
@@ -31,9 +28,12 @@ async function refresh() {
     stale = false;
     const reply = await fetch(location.href).catch(() => undefined);
     if (reply?.status === 401 || reply?.status === 404) return location.reload();
-    if (!reply?.ok) continue;
-    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").querySelector("main");
-    if (fresh.innerHTML !== main.innerHTML) show(fresh);
+    const text = reply?.ok ? await reply.text().catch(() => "") : "";
+    const fresh = new DOMParser().parseFromString(text, "text/html").querySelector("main");
+    if (fresh && fresh.innerHTML !== main.innerHTML) show(fresh);
+    if (fresh) continue;
+    stale = true;
+    await pause(4000);
   }
   busy = false;
 }

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import { MINUTE, millisecondsBetween } from "../../platform/clock.ts";
 import { counted, duration, spending } from "../../policy/wording/amounts.ts";
 import { STAGE_NAMES } from "../../policy/wording/stages.ts";
+import type { Outcome } from "../../protocol/outcome.ts";
 import type { GoalSummary, Stage } from "../../protocol/status.ts";
 import type { Html } from "../layout.ts";
 import { goalPath } from "./paths.ts";
@@ -29,12 +30,26 @@ export const STAGE_TONES: Record<Stage, Tone> = {
   stopped: "neutral",
 };
 
+const PROOFS: Record<Outcome["proof"]["state"], [Tone, string]> = {
+  none: ["neutral", "No proof"],
+  pending: ["progress", "Not verified yet"],
+  proven: ["good", "Proven"],
+  weak: ["attention", "Weak proof"],
+  unproven: ["attention", "Not proven"],
+  outdated: ["attention", "Proof outdated"],
+  failed: ["danger", "Proof failed"],
+};
+
 export function badge(tone: Tone, text: string): Html {
   return html`<span class="badge ${tone}">${text}</span>`;
 }
 
 export function stageBadge(stage: Stage): Html {
   return badge(STAGE_TONES[stage], STAGE_NAMES[stage]);
+}
+
+export function proofBadge({ state }: Outcome["proof"]): Html {
+  return badge(...PROOFS[state]);
 }
 
 export function ago(time: string | Date, now: Date): Html {

@@ -86,7 +86,7 @@ article.decision { border-left: 4px solid var(--attention); }
 .risks { margin: .75rem 0; padding: .1rem .9rem .4rem; border-radius: .5rem; background: color-mix(in srgb, var(--attention) 10%, var(--card)); }
 .risks h3 { margin-top: .4rem; color: var(--attention); }
 .draft { margin: .75rem 0; border: 1px solid var(--line); border-radius: .5rem; }
-.draft figcaption { display: flex; justify-content: space-between; gap: 1rem; padding: .4rem .8rem; border-bottom: 1px solid var(--line); font-size: .8125rem; }
+.draft figcaption { display: flex; justify-content: space-between; gap: 1rem; overflow-wrap: normal; padding: .4rem .8rem; border-bottom: 1px solid var(--line); font-size: .8125rem; }
 .draft pre { max-height: 26rem; margin: 0; padding: .4rem 0; overflow: auto; border: 0; border-radius: 0 0 .5rem .5rem; }
 .draft pre span { display: block; padding: 0 .8rem; }
 .draft .file { font-weight: 700; }

@@ -45,6 +45,11 @@ export async function approve(context: CommandContext, kind: GateKind | undefine
   return undefined;
 }
 
+/** Whether a gate has opened since the page that a direct order comes from was shown. */
+export function missedAGate({ order, receivedAt }: CommandContext, { openGates }: GoalState): boolean {
+  return order.direct === true && openGates.some(({ opened_at }) => opened_at > receivedAt);
+}
+
 /** A new issue is a matter apart, so beside other gates it has to be named. */
 function isMeant(gate: GateKind, named: GateKind | undefined, { questions }: Step): boolean {
   return named ? gate === named : gate !== "create_issue" || !questions.some(isBlocking);
@@ -91,6 +96,7 @@ export async function reject(context: CommandContext, kind: GateKind | undefined
   const { tx, goal, order } = context;
   if (!goal) return REPLIES.noGoal();
   const { state, step } = await standing(tx, goal);
+  if (missedAGate(context, state)) return REPLIES.gateOpenedLater();
   const { proposal, tasks, pullRequest } = state;
   const named = (other: string): boolean => !kind || other === kind;
   const defects = isMeant("create_issue", kind, step) ? state.defects.filter(({ report }) => report) : [];

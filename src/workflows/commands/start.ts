@@ -1,4 +1,5 @@
 import { renewBudget } from "../../kernel/budgets.ts";
+import { passDefectsOn } from "../../kernel/defects.ts";
 import { createGoal, findGoal, reopenGoal, subjectOf, updateGoal } from "../../kernel/goals.ts";
 import { grant } from "../../kernel/grants.ts";
 import { leaveNote } from "../../kernel/inbox.ts";
@@ -8,6 +9,7 @@ import type { Tx } from "../../kernel/transaction.ts";
 import { actionsGrantedByCommand, DIAGNOSIS } from "../../policy/goal/authority.ts";
 import type { Goal, GoalState } from "../../policy/goal/state.ts";
 import { OPERATOR, REPLIES } from "../../policy/wording/replies.ts";
+import { advance } from "../advance.ts";
 import type { CommandContext, Reply } from "./context.ts";
 import { standing } from "./context.ts";
 
@@ -24,7 +26,14 @@ export async function refusalToStart({ tx, goal, facts }: CommandContext): Promi
 export async function openGoal(context: CommandContext): Promise<Goal> {
   const { tx, goal, subject, order } = context;
   if (goal && !goal.ending) return goal;
-  if (!goal || (await hasFinishedPullRequest(context, goal))) return createGoal(tx, subject, order.by);
+  if (!goal) return createGoal(tx, subject, order.by);
+  if (await hasFinishedPullRequest(context, goal)) {
+    const successor = await createGoal(tx, subject, order.by);
+    // Answers go to an issue's latest goal, so its questions must too.
+    await passDefectsOn(tx, goal.id, successor.id);
+    await advance(tx, goal.id);
+    return successor;
+  }
   if (goal.pull_request !== null) {
     await leaveNote(tx, "lifecycle", subjectKey({ repositoryId: goal.repository_id, number: goal.pull_request }));
   }

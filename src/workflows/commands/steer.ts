@@ -9,7 +9,7 @@ import type { GateKind } from "../../protocol/gate.ts";
 import { endGoal, statusKey } from "../advance.ts";
 import { discardProposal } from "../turns/repair.ts";
 import { type CommandContext, commander, guidanceBy, type Reply, standing } from "./context.ts";
-import { grantRequest } from "./decide.ts";
+import { grantRequest, missedAGate } from "./decide.ts";
 import { commission, grantByCommand, openGoal, refusalToStart } from "./start.ts";
 
 /** The gates at which trying again drops the patch and takes a new turn. */
@@ -23,7 +23,8 @@ export async function retry(context: CommandContext): Promise<Reply> {
   const refusal = await refusalToStart(context);
   if (refusal) return refusal;
 
-  const asked = (await standing(tx, context.goal)).step.questions.length;
+  const before = await standing(tx, context.goal);
+  if (missedAGate(context, before.state)) return REPLIES.gateOpenedLater();
   const goal = await openGoal(context);
   await grantByCommand(context, goal);
   if (context.goal.ending) {
@@ -35,7 +36,7 @@ export async function retry(context: CommandContext): Promise<Reply> {
   const { state, step } = await standing(tx, goal);
   const question = step.questions.find(({ kind }) => REDONE.includes(kind) || RETRIABLE.includes(kind));
   // The command's own grants may have been all that was missing.
-  if (!question) return step.questions.length < asked ? undefined : REPLIES.nothingToRetry();
+  if (!question) return step.questions.length < before.step.questions.length ? undefined : REPLIES.nothingToRetry();
   if (!REDONE.includes(question.kind) && !question.closesBy) {
     await grantRequest(context, state, question);
     return undefined;
@@ -62,6 +63,7 @@ export async function answerQuestion(context: CommandContext, text: string): Pro
   const { state, step } = await standing(tx, goal);
   const question = step.questions.find(({ kind }) => kind === "question" || kind === "authority");
   if (!question) return REPLIES.noQuestion();
+  if (missedAGate(context, state)) return REPLIES.gateOpenedLater();
   await grantRequest(context, state, question);
   await requestAgentTurn(tx, goal, { evidence });
   return undefined;

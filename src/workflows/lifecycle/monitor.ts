@@ -5,7 +5,7 @@ import { GLANCES_PER_QUERY, type Glance, readGlances } from "../../github/snapsh
 import { leaveNote } from "../../kernel/inbox.ts";
 import { countUnchanged } from "../../kernel/metrics/observations.ts";
 import { findRepository, monitorSoon, repositoriesOf, setAccess } from "../../kernel/repositories.ts";
-import { type Watched, watchedSubjects } from "../../kernel/subjects.ts";
+import { subjectKey, type Watched, watchedSubjects } from "../../kernel/subjects.ts";
 import { transact } from "../../kernel/transaction.ts";
 import { DAY, millisecondsBetween } from "../../platform/clock.ts";
 import type { Repository } from "../../policy/goal/state.ts";
@@ -87,12 +87,20 @@ async function glanceAt(app: App, ref: RepositoryRef, watched: Watched[], hints:
         glance.mergeState === "unknown" &&
         !changed &&
         subject.facts.state === "open";
-      if (changed || (unprompted && mayHideChange(subject))) await observe(app, repository, subject.number);
+      if (changed || (unprompted && mayHideChange(subject))) await observeOrPassOn(app, repository, subject.number);
       else await countUnchanged(app, repository.id);
       if (changed && unprompted) await monitorSoon(app.db, repository.id, app.clock(), app.timers.monitorMs);
     }
   } while (waiting.length > 0);
   if (unsettled) throw new Lagging("GitHub is still working out whether some pull requests can merge.");
+}
+
+/** A subject that fails is retried on its own, so that it keeps no other from being looked at. */
+async function observeOrPassOn(app: App, repository: Repository, number: number): Promise<void> {
+  await observe(app, repository, number).catch((error: unknown) => {
+    if (error instanceof Unreachable) throw error;
+    return transact(app, (tx) => leaveNote(tx, "lifecycle", subjectKey({ repositoryId: repository.id, number })));
+  });
 }
 
 function hasChanged({ facts }: Watched, glance: Glance | undefined): boolean {

@@ -11,10 +11,12 @@ import { leaseTime } from "../../kernel/uptime.ts";
 import { MINUTE, SECOND } from "../../platform/clock.ts";
 import { retryAt } from "../../policy/backoff.ts";
 import { nextStep } from "../../policy/goal/next-step.ts";
+import type { Task } from "../../policy/goal/state.ts";
 import { code } from "../../policy/text/markdown.ts";
 import type { ClaimRequest, Turn } from "../../protocol/turn.ts";
 import { advance, changeGoal } from "../advance.ts";
 import type { App } from "../app.ts";
+import { setGoalAside } from "../upkeep/set-aside.ts";
 import type { TaskBell } from "./bell.ts";
 import { briefTurn } from "./brief.ts";
 
@@ -33,7 +35,7 @@ export async function claimTurn(
   while (!signal.aborted && !bell.closed && !(await isRevoked(app.db, token))) {
     const heard = bell.rings;
     const repeated = request.claimId && (await findClaimedTurn(app.db, token.id, request.claimId));
-    const leased = repeated || (await transact(app, (tx) => leaseNextTask(app, tx, token, request)));
+    const leased = repeated || (await leaseNextTask(app, token, request));
     if (leased === "passed_over") continue;
     const expired = repeated && !isHeld(repeated, await leaseTime(app.db, app.clock(), app.timers.leaseMs));
     const turn = leased && !expired && (await handOver(app, leased));
@@ -47,19 +49,32 @@ export async function claimTurn(
   return undefined;
 }
 
-/** The task's stored state only says where to look; the decision is made again under the lock. */
-async function leaseNextTask(
-  app: App,
-  tx: Tx,
-  token: Token,
-  request: ClaimRequest,
-): Promise<TurnRow | "passed_over" | undefined> {
+type Leased = TurnRow | "passed_over";
+
+/** A goal that throws is set aside, or it would stay first in line and fail every claim. */
+async function leaseNextTask(app: App, token: Token, request: ClaimRequest): Promise<Leased | undefined> {
+  let task: Task | undefined;
+  try {
+    return await transact(app, async (tx) => {
+      task = await firstInLine(tx, token, request);
+      return task && lease(app, tx, token, request, task);
+    });
+  } catch (error) {
+    if (!task) throw error;
+    await setGoalAside(app, task.goal_id, "claim", error);
+    return "passed_over";
+  }
+}
+
+async function firstInLine(tx: Tx, token: Token, request: ClaimRequest): Promise<Task | undefined> {
   const kinds = token.kinds.filter((kind) => request.kinds?.includes(kind) ?? true);
   const repositoryIds = await claimableRepositories(tx, token, request);
   if (kinds.length === 0 || repositoryIds?.length === 0) return undefined;
-  const task = await lockNextTask(tx, { kinds, repositoryIds, number: request.issue });
-  if (!task) return undefined;
+  return lockNextTask(tx, { kinds, repositoryIds, number: request.issue });
+}
 
+/** The task's stored state only says where to look; the decision is made again under the lock. */
+async function lease(app: App, tx: Tx, token: Token, request: ClaimRequest, task: Task): Promise<Leased> {
   const state = await loadGoalState(tx, await lockGoal(tx, task.goal_id));
   const { run } = nextStep(state, tx.now);
   const eligible = run?.taskId === task.id && run.verdict === "eligible";

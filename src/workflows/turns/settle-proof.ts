@@ -70,6 +70,7 @@ export async function settleProof(app: App, turn: TurnRow, report: ProofReport):
 }
 
 async function recordForeignHead(tx: Tx, { id, tracking }: Goal, head: string, judgement: Judgement): Promise<void> {
-  const failure = judgement.verdict === "proven" ? null : judgement.reason;
-  if (tracking) await updateGoal(tx, id, { tracking: { ...tracking, foreignHead: { head, failure } } });
+  const verdict =
+    judgement.verdict === "proven" ? { failure: null, proof: judgement.proof } : { failure: judgement.reason };
+  if (tracking) await updateGoal(tx, id, { tracking: { ...tracking, foreignHead: { head, ...verdict } } });
 }

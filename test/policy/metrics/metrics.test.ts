@@ -105,3 +105,18 @@ test("impact sets each month against the one before, from the first in which any
     { month: "2025-12", baseline: null, current: 0.1, change: null },
   ]);
 });
+
+test("a missed snapshot on the first loses no flow, and a month that was seen only in part gives none", () => {
+  const taken = { "2026-01-25": 10, "2026-01-31": 12, "2026-02-02": 15, "2026-03-01": 20 };
+  const snapshots = Object.entries(taken).map(([day, openIssues]): any => ({
+    day,
+    totals: { openIssues, closedIssues: 0 },
+  }));
+  const months = ["2025-12", "2026-01", "2026-02"].map((month) => new Date(month));
+  const rows = impactOf({ tallyOf: () => undefined, snapshots }, months);
+  expect(rows.filter(({ metric }) => metric === "repository_issues_opened")).toMatchObject([
+    { month: "2026-02", baseline: null, current: 8 },
+    { month: "2026-01", current: null },
+  ]);
+  expect(rows.filter(({ metric }) => metric === "issues_selected").map(({ baseline }) => baseline)).toEqual([0, null]);
+});

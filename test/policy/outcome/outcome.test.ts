@@ -6,7 +6,9 @@ import { CHANGE, proposal, pullRequest } from "../../support/goal-state.ts";
 const patch = (tree: string, strength?: string) =>
   proposal({ change: { ...CHANGE, tree }, proof: strength && { strength, steps: [] } });
 const at = (tree: string) => pullRequest("open", { head: `head of ${tree}`, tree });
-const foreign = (failure: string | null) => ({ foreignHead: { head: "head of x", failure } });
+const foreign = (failure: string | null) => ({
+  foreignHead: { head: "head of x", failure, proof: { strength: "regression", steps: [] } },
+});
 
 // biome-ignore format: one case to a line
 test.each([

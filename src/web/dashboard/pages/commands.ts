@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { GATE_KINDS } from "../../../protocol/gate.ts";
 import { orderDirectly } from "../../../workflows/direct-order.ts";
-import { askedUntil } from "../decision.ts";
 import { ownPage } from "../paths.ts";
 import { checked, notAWriter, Problem, readForm, type Visit } from "../visit.ts";
 import { withGoal } from "./goal.ts";
@@ -22,11 +21,6 @@ export async function takeCommand(visit: Visit): Promise<Response> {
   const { command, text, seen, back } = checked(Form, await readForm(c));
   const state = await withGoal(visit, async (view) => view.state);
   if (!reader.writes(state.repository.id)) throw notAWriter();
-  if (ANSWERS.includes(command) && askedUntil(state) > seen)
-    throw new Problem(
-      409,
-      "Fixloop has asked something new since that page was shown. Nothing was changed: look again.",
-    );
   if (command === "answer" && !text.trim()) throw new Problem(400, "The answer is empty.");
 
   const words = command === "answer" ? `answer ${text}` : command;

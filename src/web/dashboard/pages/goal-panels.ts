@@ -7,18 +7,9 @@ import type { Outcome } from "../../../protocol/outcome.ts";
 import type { Route } from "../../../protocol/status.ts";
 import type { GoalStory } from "../../../protocol/story.ts";
 import type { Html } from "../../layout.ts";
-import { ago, badge, facts, list, panel, type Tone, table } from "../parts.ts";
+import { ago, badge, facts, list, panel, proofBadge, type Tone, table } from "../parts.ts";
 import { phrase, prose, sentences } from "../prose.ts";
 
-const PROOFS: Record<Outcome["proof"]["state"], [Tone, string]> = {
-  none: ["neutral", "No proof"],
-  pending: ["progress", "Not verified yet"],
-  proven: ["good", "Proven"],
-  weak: ["attention", "Weak proof"],
-  unproven: ["attention", "Not proven"],
-  outdated: ["attention", "Proof outdated"],
-  failed: ["danger", "Proof failed"],
-};
 const ROUTES: Record<Route, string> = {
   fix_pr: "A pull request",
   comment_only: "A comment",
@@ -35,10 +26,6 @@ const TONES: Record<string, Tone> = {
 
 function stateBadge(state: string): Html {
   return badge(TONES[state] ?? "neutral", capitalised(spelledOut(state)));
-}
-
-export function proofBadge({ state }: Outcome["proof"]): Html {
-  return badge(...PROOFS[state]);
 }
 
 export function risks(outcome: Outcome): Html | false {

@@ -66,9 +66,10 @@ export async function goalPacket(visit: Visit): Promise<Response> {
 }
 
 export async function goalDraft(visit: Visit): Promise<Response> {
-  const { issue, draft } = await withGoal(visit, (view) => statusOf(visit.app, view));
+  const { issue, drafts } = await withGoal(visit, (view) => statusOf(visit.app, view));
+  const draft = drafts[Number(visit.c.req.param("index"))];
   if (!draft) throw notFound();
-  return download(visit.c, `draft-${issue}.txt`, draft);
+  return download(visit.c, `${draft.kind}-${issue}.txt`, draft.text);
 }
 
 function standing(visit: Visit, state: GoalState, story: GoalStory): Html {
@@ -84,8 +85,6 @@ function standing(visit: Visit, state: GoalState, story: GoalStory): Html {
     setbacks.length > 0 && html`<h3>What went wrong last</h3>${sentences(setbacks)}`,
     gates.length === 0 && html`<p><strong>Next:</strong> ${phrase(nextAction.text)}</p>`,
     decision(visit, state, story),
-    visit.reader.writes(state.repository.id) &&
-      commands.length > 0 &&
-      commandForm(visit, state, "steer", html`${buttons}`),
+    visit.reader.writes(state.repository.id) && commands.length > 0 && commandForm(visit, state, html`${buttons}`),
   );
 }

@@ -86,10 +86,16 @@ function charts({ series }: MetricsReport): Html[] {
 }
 
 function stockPanel(stock: Snapshot[], { series }: MetricsReport): Html {
+  // A repository whose snapshot was missed on a day counts as it last was.
+  const latest = new Map<number, Snapshot>();
   const sums = new Map<string, { issues: number; pullRequests: number }>();
-  for (const { day, openIssues, openPullRequests } of stock) {
-    const { issues = 0, pullRequests = 0 } = sums.get(day) ?? {};
-    sums.set(day, { issues: issues + openIssues, pullRequests: pullRequests + openPullRequests });
+  const sum = { issues: 0, pullRequests: 0 };
+  for (const snapshot of stock.toSorted((a, b) => a.day.localeCompare(b.day))) {
+    const before = latest.get(snapshot.repositoryId);
+    latest.set(snapshot.repositoryId, snapshot);
+    sum.issues += snapshot.openIssues - (before?.openIssues ?? 0);
+    sum.pullRequests += snapshot.openPullRequests - (before?.openPullRequests ?? 0);
+    sums.set(snapshot.day, { ...sum });
   }
   const days = series.map(({ day }) => day);
   const drawn = chart(days, [

@@ -4,11 +4,11 @@ import { counted } from "../../../policy/wording/amounts.ts";
 import { type GoalView, statusOf, viewGoalById } from "../../../workflows/status.ts";
 import type { Html } from "../../layout.ts";
 import { askedUntil, decision } from "../decision.ts";
-import { ago, empty, goalCard, goalTitle, HOW_TO_START } from "../parts.ts";
+import { ago, empty, goalCard, goalTitle, HOW_TO_START, proofBadge } from "../parts.ts";
 import { goalPath } from "../paths.ts";
 import { heading, link, shell } from "../shell.ts";
 import type { Visit } from "../visit.ts";
-import { proofBadge, risks } from "./goal-panels.ts";
+import { risks } from "./goal-panels.ts";
 
 const MOST_DECISIONS = 10;
 const MOST_READY = 12;
@@ -48,7 +48,7 @@ async function decisionCard(visit: Visit, view: GoalView): Promise<Html> {
   return html`<article class="card panel decision">
     <p class="muted small">${repository}#${issue} · asked ${ago(askedUntil(view.state), visit.app.clock())}</p>
     <h2><a href="${goalPath(status)}" id="goal-${view.state.goal.id}"><bdi>${goalTitle(status)}</bdi></a></h2>
-    ${proof.state !== "none" && html`<p>${proofBadge(proof)} ${proof.summary}</p>`}
+    ${proof.state !== "none" && !view.state.proposal && html`<p>${proofBadge(proof)} ${proof.summary}</p>`}
     ${risks(status)} ${decision(visit, view.state, status)}
   </article>`;
 }
