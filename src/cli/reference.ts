@@ -1,4 +1,4 @@
-const REFERENCE = /^(?:https?:\/\/[^/]+\/)?([\w-]+\/[\w.-]+)(?:#|\/issues\/|\/pull\/)(\d+)(?:[/#?].*)?$/;
+const REFERENCE = /^(?:https?:\/\/[^/]+\/)?([\w-]+\/(?!\.\.?[#/])[\w.-]+)(?:#|\/issues\/|\/pull\/)(\d+)(?:[/#?].*)?$/i;
 
 /** `OWNER/REPO#N` or a URL, as the end of an API path. */
 export function referencePath(reference: string): string {

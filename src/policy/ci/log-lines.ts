@@ -10,6 +10,9 @@ export interface LogLine {
 /** The output of one step of a job, or of the clean-up after the last. */
 export type LogStep = LogLine[];
 
+/** The last ones are read. */
+export const MAX_LOG_LINES = 100_000;
+
 const CONTROL = /[^\P{Cc}\n\t]|[\p{Cs}\uFEFF]/gu;
 const TIMESTAMP = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?Z ?/gm;
 const MARKER = /^(?:##\[(?:group|endgroup|section|command|error|warning|notice)\]|::(?:end)?group::)/;
@@ -38,7 +41,7 @@ export function readSteps(log: string): LogStep[] {
   const plain = stripVTControlCharacters(log).replace(/\r\n?/g, "\n").replace(CONTROL, "").replace(TIMESTAMP, "");
   let step: LogStep = [];
   const steps = [step];
-  for (const line of splitLines(plain)) {
+  for (const line of splitLines(plain).slice(-MAX_LOG_LINES)) {
     if (line.startsWith("##[group]Run ") || CLEAN_UP.test(line)) {
       step = [];
       steps.push(step);

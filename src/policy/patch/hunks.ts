@@ -20,14 +20,14 @@ function linesWith(signs: string, text: string): string[] {
 export function hunksOf(diff: string): Hunk[] {
   // What follows the second `@@` is a space and the heading, which so reads as a line of context.
   return diff
-    .split(/(?:^|\n)@@ [^@]*@@/)
+    .split(/(?:^|\r?\n)@@ [^@]*@@/)
     .slice(1)
     .map((text) => ({ before: linesWith(" -", text), after: linesWith(" +", text) }));
 }
 
 export function editsOf(diff: string): Edit[] {
   return diff
-    .split(/\n[ @][^\n]*/)
+    .split(/\r?\n[ @][^\n]*/)
     .filter((text) => text !== "")
     .map((text) => ({ removed: linesWith("-", text), added: linesWith("+", text) }));
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { code } from "../text/markdown.ts";
 import { parseWorkflow, type Trigger, type Workflow } from "./workflow.ts";
-import { filterIncludes, isValidFilter } from "./workflow-filters.ts";
+import { filterIncludes, isValidFilter, MAX_FILTER_LENGTH } from "./workflow-filters.ts";
 
 export interface PrivilegedWorkflow {
   path: string;
@@ -30,6 +30,8 @@ function follows({ on: { workflow_run: trigger } }: Workflow, name: string, bran
   if (!trigger || !takesBranch(trigger, branch)) return false;
   const awaited = trigger.workflows?.map((pattern) => pattern.toLowerCase());
   if (!awaited || awaited.includes(name.toLowerCase())) return true;
+  // What is too long to match may be awaited.
+  if ([name, ...awaited].some(({ length }) => length > MAX_FILTER_LENGTH)) return true;
   return filterIncludes(awaited.filter(isValidFilter), name.toLowerCase());
 }
 
@@ -56,11 +58,13 @@ function causes(workflows: Map<string, Workflow>, branch: string): Map<string, s
 }
 
 /** Every expression in a workflow. Those under `if` need no braces. */
-function expressions(value: unknown, key = ""): string[] {
+function expressions(value: unknown, key = "", seen = new Set<object>()): string[] {
   if (typeof value === "string")
-    return key === "if" ? [value] : (value.match(/\$\{\{(?:'[^']*'|[^'])*?(?:\}\}|$)/g) ?? []);
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, inner]) => [...expressions(name), ...expressions(inner, name)]);
+    return key === "if" ? [value] : (value.match(/\$\{\{(?:'[^']*(?:'|$)|[^'])*?(?:\}\}|$)/g) ?? []);
+  if (typeof value !== "object" || value === null || seen.has(value)) return [];
+  // An alias gives the same object again.
+  seen.add(value);
+  return Object.entries(value).flatMap(([name, inner]) => [...expressions(name), ...expressions(inner, name, seen)]);
 }
 
 function readsSecrets(expression: string): boolean {

@@ -32,11 +32,17 @@ function inBlocks(lines: string[], opener: RegExp): { block: string | undefined;
     });
 }
 
-/** Spreads a manifest that was written on one line. */
+const member = (entry: [string, unknown]): string => entry.map((part) => JSON.stringify(part)).join(": ");
+
+/** Spreads a manifest that was written on one line. Only two levels, since indenting all would square its size. */
 function spread(line: string): string[] {
   if (!line.startsWith('{"')) return [line];
   try {
-    return JSON.stringify(JSON.parse(line), null, 2).split("\n");
+    return Object.entries(JSON.parse(line)).flatMap(([key, value]) =>
+      typeof value === "object" && value !== null
+        ? [`${JSON.stringify(key)}: {`, ...Object.entries(value).map((inner) => ` ${member(inner)}`)]
+        : member([key, value]),
+    );
   } catch {
     return [line];
   }
@@ -56,14 +62,19 @@ const packageJson: Picker = (lines, words) =>
       .map(([, name, script]) => `${name} ${script}`);
   });
 
-const makefile: Picker = (lines, words) =>
-  inBlocks(lines, /^(\w[^:=]*):(?!=)/)
-    .filter(
-      ({ block, line }) =>
-        block?.split(/\s+/).some((target) => TEST_TARGET.test(target) || words.has(target)) ??
-        /^(export )?(?=\w*TEST)\w+\s*[:?+]?=/.test(line),
-    )
+const makefile: Picker = (lines, words) => {
+  const placed = inBlocks(lines, /^(\w[^:=]*):(?!=)/);
+  const runsTests = (rule: string): boolean =>
+    rule.split(/\s+/).some((target) => TEST_TARGET.test(target) || words.has(target));
+  let inTestRule = false;
+  return placed
+    .filter(({ block, line }, index) => {
+      if (block === undefined) return /^(export )?(?=\w*TEST)\w+\s*[:?+]?=/.test(line);
+      if (block !== placed[index - 1]?.block) inTestRule = runsTests(block);
+      return inTestRule;
+    })
     .map(({ line }) => line);
+};
 
 /** The sections of a TOML or INI file that are about running tests, and Cargo's switches for them. */
 const sections: Picker = (lines) => {

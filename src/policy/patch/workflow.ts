@@ -1,6 +1,11 @@
-import { parse } from "yaml";
+import { parseDocument } from "yaml";
 import { z } from "zod";
+import { excessAlias, excessStructure, repeatsKey } from "../text/yaml.ts";
 import { isValidFilter } from "./workflow-filters.ts";
+
+export const MAX_WORKFLOW_BYTES = 512 * 1024;
+/** A token of one byte can cost a thousand once it is parsed. */
+export const MAX_WORKFLOW_TOKENS = 100_000;
 
 const scalar = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const list = z.union([scalar.transform((one) => [one]), z.array(scalar)]);
@@ -44,11 +49,12 @@ export type Workflow = z.infer<typeof Workflow>;
 
 /** The parts of a GitHub Actions workflow that decide when it runs and with what rights; undefined if unreadable. */
 export function parseWorkflow(text: string): Workflow | undefined {
+  if (Buffer.byteLength(text) > MAX_WORKFLOW_BYTES || excessStructure(text, MAX_WORKFLOW_TOKENS)) return undefined;
+  // The library's own search for repeated keys takes quadratic time.
+  const document = parseDocument(text, { merge: true, logLevel: "error", uniqueKeys: false, prettyErrors: false });
+  if (document.errors.length > 0 || repeatsKey(document) || excessAlias(document)) return undefined;
   try {
-    const document: unknown = parse(text, { merge: true, logLevel: "error" });
-    // Throws if an alias contains itself.
-    JSON.stringify(document);
-    return Workflow.parse(document);
+    return Workflow.parse(document.toJS());
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { matchingBudget } from "./budget.ts";
+import { MatchingTooCostly, matchingBudget } from "./budget.ts";
 import { compilePattern, type OwnerPattern, pathTester } from "./owner-pattern.ts";
 import { remember } from "./remember.ts";
 
@@ -6,6 +6,8 @@ import { remember } from "./remember.ts";
 export const CODEOWNERS_PATHS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"];
 /** GitHub ignores a file that is not smaller than this. */
 export const CODEOWNERS_SIZE_LIMIT = 3 * 1024 * 1024;
+/** A rule of two bytes costs hundreds once it is compiled. */
+export const MAX_OWNER_RULES = 200_000;
 
 /** Each owner of each file is listed and ranked, which costs far more than a step of matching. */
 const STEPS_PER_OWNER = 100;
@@ -25,6 +27,8 @@ export function parseCodeowners(text: string): { rules: OwnerRule[]; invalidLine
     // Trimming also removes a byte order mark.
     const line = written.trim();
     if (line === "" || line.startsWith("#")) continue;
+    if (rules.length === MAX_OWNER_RULES)
+      throw new MatchingTooCostly(`CODEOWNERS has more than ${MAX_OWNER_RULES} rules.`);
     const gap = `${line} `.search(/(?<!\\)\s/);
     const pattern = gap > 0 ? compilePattern(line.slice(0, gap)) : undefined;
     const owners: string[] = line.slice(gap).replace(/#.*/s, "").match(/\S+/g) ?? [];

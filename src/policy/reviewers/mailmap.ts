@@ -11,7 +11,8 @@ export function readMailmap(text: string): (signature: Signature) => Signature {
     const [, name = "", firstEmail, oldName = "", oldEmail] = ENTRY.exec(line.trim()) ?? [];
     if (firstEmail === undefined) continue;
     const key = keyOf(oldName, oldEmail ?? firstEmail);
-    const earlier = entries.get(key);
+    // Lines for an email alone add up, while a later line for a name and email replaces the earlier.
+    const earlier = oldName.trim() ? undefined : entries.get(key);
     entries.set(key, {
       name: name.trim() || earlier?.name,
       email: oldEmail === undefined ? earlier?.email : firstEmail,

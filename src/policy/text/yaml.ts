@@ -1,9 +1,13 @@
 import {
   type Alias,
+  CST,
   type Document,
   type ErrorCode,
   isNode,
+  isScalar,
+  Lexer,
   type Node,
+  Parser,
   parseDocument,
   visit,
   type YAMLError,
@@ -13,7 +17,8 @@ import { lineAt } from "./spans.ts";
 export type Problem = { offset: number; text: string };
 
 const MAX_PROBLEMS = 10;
-const MAX_ALIASES = 100;
+export const MAX_ALIASES = 100;
+export const MAX_NESTING = 64;
 export const QUOTE_IT = "put the value in quotes";
 
 /** The parser's own messages quote the file, so they are never passed on. */
@@ -26,7 +31,6 @@ const SYNTAX_CAUSES: Partial<Record<ErrorCode, string>> = {
   MULTILINE_IMPLICIT_KEY: "a key lacks its colon, or the space after it",
   BAD_DQ_ESCAPE: "a backslash in double quotes starts an escape; use single quotes",
   TAG_RESOLVE_FAILED: `a value that begins with an exclamation mark is read as a tag; ${QUOTE_IT}`,
-  RESOURCE_EXHAUSTION: "the nesting is too deep",
 };
 
 /** Parses YAML as people save it, has `interpret` make sense of it, and gives each problem its line. */
@@ -40,12 +44,33 @@ export function readYaml<Value>(
     .replace(/^\uFEFF/, "")
     .replace(/\r\n?/g, "\n")
     .replaceAll("\u00A0", " ");
-  const document = parseDocument(source, { schema, uniqueKeys: false, prettyErrors: false });
-  const unreadable = syntaxProblem(document, source);
-  const outcome = unreadable ? [unreadable] : interpret(document);
+  const read = (): ReturnType<typeof interpret> => {
+    const excess = excessStructure(source);
+    if (excess) return [excess];
+    const document = parseDocument(source, { schema, uniqueKeys: false, prettyErrors: false, logLevel: "error" });
+    const unreadable = syntaxProblem(document, source);
+    return unreadable ? [unreadable] : interpret(document);
+  };
+  const outcome = read();
   if (!Array.isArray(outcome)) return outcome;
   const first = outcome.sort((a, b) => a.offset - b.offset).slice(0, MAX_PROBLEMS);
   return { problems: first.map(({ offset, text }) => `Line ${lineAt(source, offset)}: ${text}`) };
+}
+
+/**
+ * Ask before parsing. The library recurses until the stack is full and catches that, but if V8 has to compile a
+ * regular expression just then, it aborts the process.
+ */
+export function excessStructure(source: string, mostTokens = Number.POSITIVE_INFINITY): Problem | undefined {
+  const parser = new Parser();
+  let tokens = 0;
+  for (const lexeme of new Lexer().lex(source)) {
+    if (++tokens > mostTokens) return { offset: parser.offset, text: `there are more than ${mostTokens} tokens` };
+    Array.from(parser.next(lexeme));
+    if (parser.stack.filter(CST.isCollection).length > MAX_NESTING)
+      return { offset: parser.offset - 1, text: `the nesting is too deep; the limit is ${MAX_NESTING} levels` };
+  }
+  return undefined;
 }
 
 export function offsetOf(node: unknown): number {
@@ -73,16 +98,33 @@ function isUnquotedHandle({ code, pos }: YAMLError, source: string): boolean {
 }
 
 /** The alias at which the limit is passed, counting those that each one brings with it. */
-function excessAlias(document: Document): Alias | undefined {
+export function excessAlias(document: Document): Alias | undefined {
+  const anchors = new Map<string, Node>();
+  const brought = new Map<unknown, number>();
   let expanded = 0;
-  for (const written of aliasesIn(document.contents)) {
-    const pending = [written];
-    for (const alias of pending) {
-      if (++expanded > MAX_ALIASES) return written;
-      pending.push(...aliasesIn(alias.resolve(document) ?? null));
-    }
-  }
-  return undefined;
+  let excess: Alias | undefined;
+  visit(document, {
+    Value: (_, node) => void (node.anchor && anchors.set(node.anchor, node)),
+    Alias(_, alias, ancestors): symbol | undefined {
+      const target = anchors.get(alias.source);
+      const count = target && ancestors.includes(target) ? Number.POSITIVE_INFINITY : 1 + (brought.get(target) ?? 0);
+      for (const ancestor of ancestors) brought.set(ancestor, (brought.get(ancestor) ?? 0) + count);
+      expanded += count;
+      if (expanded > MAX_ALIASES) excess = alias;
+      return excess && visit.BREAK;
+    },
+  });
+  return excess;
+}
+
+export function repeatsKey(document: Document): boolean {
+  let repeats = false;
+  visit(document, {
+    Map(_, { items }) {
+      repeats ||= new Set(items.map(({ key }) => (isScalar(key) ? key.value : key))).size < items.length;
+    },
+  });
+  return repeats;
 }
 
 export function aliasesIn(node: Node | null): Alias[] {
