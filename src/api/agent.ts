@@ -1,17 +1,25 @@
 import type { OpenAPIHono, RouteConfig } from "@hono/zod-openapi";
 import type { Context } from "hono";
 import { authenticate, type Token } from "../kernel/tokens.ts";
+import { digest } from "../platform/digest.ts";
 import type { App } from "../workflows/app.ts";
 import type { TaskBell } from "../workflows/turns/bell.ts";
-import { bearerToken, errors, failure, json, readJson } from "./http.ts";
+import { bearerToken, errors, failure, json, readJson, whenAnswered } from "./http.ts";
 import { OPERATIONS, type Operation } from "./operations.ts";
+import { Quotas } from "./quotas.ts";
 import { route } from "./route.ts";
 
+const quotas = new Quotas();
+
+/** The token that makes this call, which counts against its quota until it is answered. */
 export async function caller(app: App, context: Context): Promise<Token> {
-  const token = await authenticate(app.db, bearerToken(context));
-  if (!token)
+  const secret = bearerToken(context);
+  const call = await quotas.admit(digest(secret), context.req.routePath, () => authenticate(app.db, secret));
+  if (!call)
     throw failure(401, "unauthorized", "The token is unknown or revoked. Make one with `fixloop token create NAME`.");
-  return token;
+  whenAnswered(context, call.end);
+  context.set("quota", call.quota);
+  return call.token;
 }
 
 /** What agents call over plain HTTP. */
@@ -39,7 +47,12 @@ function describe(operation: Operation): RouteConfig {
     responses: {
       200: json("The answer.", reply),
       ...(empty && { 204: { description: empty.description } }),
-      ...errors({ 400: "The request is malformed.", 401: "The token is unknown or revoked.", ...operation.errors }),
+      ...errors({
+        400: "The request is malformed.",
+        401: "The token is unknown or revoked.",
+        429: "The token is past a limit. Wait as `Retry-After` says.",
+        ...operation.errors,
+      }),
     },
   };
 }

@@ -5,7 +5,7 @@ import type { App } from "../workflows/app.ts";
 import { acceptChatMessage } from "../workflows/chat-inbox.ts";
 import { failure } from "./http.ts";
 
-const MAX_EVENT_BYTES = 1024 * 1024;
+export const MAX_EVENT_BYTES = 1024 * 1024;
 
 /** Where Lark and Slack deliver their events. A message is stored before it is acknowledged. */
 export function chatRoutes(app: App): Hono {

@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { createServer, type Server } from "node:http";
+import type { Server } from "node:http";
 import type { AddressInfo } from "node:net";
 import { getRequestListener } from "@hono/node-server";
 import { createApi } from "../api/api.ts";
 import { TASKS_CHANNEL } from "../kernel/tasks.ts";
 import { pulse, pulseInterval } from "../kernel/uptime.ts";
 import { SECOND } from "../platform/clock.ts";
+import { inTurn, limitedServer } from "../platform/connections.ts";
 import type { Credentials } from "../platform/credentials.ts";
 import type { Settings } from "../platform/settings.ts";
 import type { Cleanup } from "../platform/storage/cleanup.ts";
@@ -15,8 +16,6 @@ import { webhookReceiver } from "../webhooks/receiver.ts";
 import type { App } from "../workflows/app.ts";
 import { TaskBell } from "../workflows/turns/bell.ts";
 
-/** Longer than load balancers keep an idle connection, so that it is never we who close one as it is reused. */
-const KEEP_ALIVE = 75 * SECOND;
 const SHUTDOWN_GRACE = 5 * SECOND;
 
 interface Parts {
@@ -36,10 +35,10 @@ export async function startServer({ app, storage, settings, credentials, cleanup
   const receiveWebhook = webhookReceiver(app);
   const closing = new AbortController();
   const site = createApi(app, bell, credentials.adminToken).route("/", dashboard(app, credentials, closing.signal));
-  const serveApi = getRequestListener(site.fetch, { overrideGlobalObjects: false });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE }, (request, response) => {
+  const serveApi = inTurn(getRequestListener(site.fetch, { overrideGlobalObjects: false }));
+  const server = limitedServer((request, response) => {
     const isWebhook = request.method === "POST" && request.url?.split("?", 1)[0] === settings.webhookPath;
-    void (isWebhook ? receiveWebhook : serveApi)(request, response);
+    (isWebhook ? receiveWebhook : serveApi)(request, response);
   });
   await once(server.listen(settings.port, settings.host), "listening").catch((error: NodeJS.ErrnoException) => {
     throw new Error(
