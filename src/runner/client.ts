@@ -8,6 +8,8 @@ import { messageOf } from "./failure.ts";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
+/** Of what `Retry-After` asks for, so that a proxy's slip cannot stop a runner for a day. */
+const LONGEST_ASKED_PAUSE_MS = 60_000;
 const REPLY_MS = 10_000;
 const UPLOAD_MS = 120_000;
 
@@ -42,6 +44,12 @@ interface Call {
 interface Reply {
   status: number;
   body: unknown;
+}
+
+/** Why there is no answer yet, and how long the server asks to be left alone. */
+interface Setback {
+  reason: string;
+  askedMs: number;
 }
 
 /** The agent API. Every call outlasts an outage of any length, until its signal aborts. */
@@ -101,18 +109,17 @@ export class Client {
   async #send(call: Call): Promise<Reply> {
     for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
       const reply = await this.#attempt(call);
-      if (typeof reply !== "string") return this.#accept(reply);
+      if ("status" in reply) return this.#accept(reply);
       call.signal.throwIfAborted();
-      const outage = `Cannot reach ${this.url} (${reply}).`;
-      if (performance.now() >= (call.giveUpAt ?? Infinity)) throw new Error(outage);
+      const outage = `Cannot reach ${this.url} (${reply.reason}).`;
+      if (performance.now() + reply.askedMs >= (call.giveUpAt ?? Infinity)) throw new Error(outage);
       if (!this.#down) this.#report(`${outage} Trying again until it answers.`);
       this.#down = true;
-      await sleep(pause * (0.5 + Math.random() / 2), undefined, { signal: call.signal });
+      await sleep(reply.askedMs + pause * (0.5 + Math.random() / 2), undefined, { signal: call.signal });
     }
   }
 
-  /** The server's answer, or the reason why there is none yet. */
-  async #attempt({ path, body, timeoutMs, signal }: Call): Promise<Reply | string> {
+  async #attempt({ path, body, timeoutMs, signal }: Call): Promise<Reply | Setback> {
     const silence = new AbortController();
     const timer = setTimeout(() => silence.abort(new Error("no answer in time")), timeoutMs);
     try {
@@ -127,9 +134,10 @@ export class Client {
       const reply = { status, body: parseJson(await response.text()) };
       // Some proxies answer 404 for a server that is restarting, which must not read as a lost lease.
       const fromProxy = status === 404 && this.#known && !ApiError.safeParse(reply.body).success;
-      return status >= 500 || status === 408 || status === 429 || fromProxy ? `HTTP ${status}` : reply;
+      const passing = status >= 500 || status === 408 || status === 429 || fromProxy;
+      return passing ? { reason: `HTTP ${status}`, askedMs: askedPause(response) } : reply;
     } catch (error) {
-      return messageOf((error as Error).cause ?? error) || "no connection";
+      return { reason: messageOf((error as Error).cause ?? error) || "no connection", askedMs: 0 };
     } finally {
       clearTimeout(timer);
     }
@@ -155,6 +163,13 @@ export class Client {
     if (parsed.success) return parsed.data;
     throw new Error(`${this.url} does not answer as this version of Fixloop does:\n${describeProblems(parsed.error)}`);
   }
+}
+
+/** `Retry-After` is a number of seconds, or a date. */
+function askedPause({ headers }: Response): number {
+  const asked = headers.get("retry-after") ?? "";
+  const pause = /^\d+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now();
+  return pause > 0 ? Math.min(pause, LONGEST_ASKED_PAUSE_MS) : 0;
 }
 
 function parseJson(text: string): unknown {
