@@ -134,9 +134,8 @@ function checkFrom(check: z.infer<typeof GhCheck>, index: number): Check {
 function reviewsIn({ reviews, latestReviews, reviewDecision, headRefOid, commits }: GhView): Review[] {
   const head = commits?.at(-1);
   const latest = new Map<string, Review>();
-  const all = [...(reviews ?? []), ...(latestReviews ?? [])].sort(
-    (a, b) => Date.parse(a.submittedAt ?? "") - Date.parse(b.submittedAt ?? ""),
-  );
+  const timeOf = ({ submittedAt }: z.infer<typeof GhReview>): number => (submittedAt ? Date.parse(submittedAt) : 0);
+  const all = [...(reviews ?? []), ...(latestReviews ?? [])].sort((a, b) => timeOf(a) - timeOf(b));
   for (const { author, authorAssociation = "member", state, submittedAt, commit } of all) {
     const login = author?.login ?? "ghost";
     const counts = reviewDecision
