@@ -23,6 +23,8 @@ import { readForm } from "./visit.ts";
 
 /** GitHub's code lasts no longer. */
 const ATTEMPT_LIFETIME = 10 * MINUTE;
+/** Anybody can have us ask GitHub about a made-up code. The operator's form does not count, and so stays open. */
+export const MAX_OPEN_SIGN_INS = 100;
 
 export function signInRoutes({ clock }: App, sessions: Sessions, { adminToken, publicUrl }: Credentials): Hono {
   const attempts = new SealedCookie<SignInAttempt & { back: string }>({
@@ -31,6 +33,7 @@ export function signInRoutes({ clock }: App, sessions: Sessions, { adminToken, p
     lifetimeMs: ATTEMPT_LIFETIME,
     clock,
   });
+  let openSignIns = 0;
   const refuse = (c: Context, problem: string, back = HOME): Response | Promise<Response> =>
     c.html(signInPage(sessions, publicUrl, back, problem), 401);
 
@@ -46,8 +49,13 @@ export function signInRoutes({ clock }: App, sessions: Sessions, { adminToken, p
       const [attempt, { state, code }] = [attempts.get(c), c.req.query()];
       if (!sessions.client || !attempt || state !== attempt.state)
         return refuse(c, "This sign-in did not begin in this browser, or took too long. Try again.");
+      if (openSignIns === MAX_OPEN_SIGN_INS) {
+        const busy = signInPage(sessions, publicUrl, attempt.back, "Too many sign-ins are under way. Try again.");
+        return c.html(busy, 429, { "retry-after": "1" });
+      }
       attempts.clear(c);
       if (!code) return refuse(c, "GitHub did not sign you in.", attempt.back);
+      openSignIns++;
       try {
         const session = await completeSignIn(sessions.client, attempt, code);
         sessions.cookie.set(c, session, { secure: attempt.callback.startsWith("https:") });
@@ -55,6 +63,8 @@ export function signInRoutes({ clock }: App, sessions: Sessions, { adminToken, p
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
         return refuse(c, error.message, attempt.back);
+      } finally {
+        openSignIns--;
       }
     })
     .post(OPERATOR_SIGN_IN_PATH, async (c) => {
