@@ -1,10 +1,10 @@
 import { SECOND } from "../platform/clock.ts";
 
-export const CALLS_PER_SECOND = 1000;
-export const CALLS_IN_A_BURST = 10_000;
+const CALLS_PER_SECOND = 1000;
+const CALLS_IN_A_BURST = 10_000;
 /** For each route, so that long polls leave room for heartbeats and results. */
 export const MAX_OPEN_CALLS = 500;
-export const MAX_HELD_BYTES = 32 * 1024 * 1024;
+const MAX_HELD_BYTES = 32 * 1024 * 1024;
 export const MAX_FIRST_LOOKUPS = 1000;
 
 /** The same call will be welcome in a moment. The message is for the caller. */

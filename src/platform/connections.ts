@@ -5,11 +5,11 @@ import { SECOND } from "./clock.ts";
 export const MAX_CONNECTIONS = 5000;
 export const MAX_PIPELINED = 32;
 export const MAX_HEADER_BYTES = 16 * 1024;
-export const HEADERS_TIMEOUT = 20 * SECOND;
+const HEADERS_TIMEOUT = 20 * SECOND;
 /** As long as the runner allows for an upload. */
-export const REQUEST_TIMEOUT = 120 * SECOND;
+const REQUEST_TIMEOUT = 120 * SECOND;
 /** Longer than load balancers keep an idle connection, so that it is never we who close one as it is reused. */
-export const KEEP_ALIVE = 75 * SECOND;
+const KEEP_ALIVE = 75 * SECOND;
 
 /**
  * An HTTP server on which no sender can hold more than its share. Node's own `maxConnections` turns newcomers away,
