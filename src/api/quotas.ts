@@ -1,7 +1,7 @@
 import { SECOND } from "../platform/clock.ts";
 
 const CALLS_PER_SECOND = 1000;
-const CALLS_IN_A_BURST = 10_000;
+export const CALLS_IN_A_BURST = 10_000;
 /** For each route, so that long polls leave room for heartbeats and results. */
 export const MAX_OPEN_CALLS = 500;
 const MAX_HELD_BYTES = 32 * 1024 * 1024;

@@ -5,7 +5,7 @@ import { sql } from "kysely";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { MAX_EVENT_BYTES } from "../../src/api/chat.ts";
 import { MAX_BODY_BYTES, MAX_BODY_VALUES } from "../../src/api/http.ts";
-import { MAX_FIRST_LOOKUPS, MAX_OPEN_CALLS } from "../../src/api/quotas.ts";
+import { CALLS_IN_A_BURST, MAX_FIRST_LOOKUPS, MAX_OPEN_CALLS } from "../../src/api/quotas.ts";
 import { MAX_CONNECTIONS, MAX_HEADER_BYTES, MAX_PIPELINED } from "../../src/platform/connections.ts";
 import { MAX_COMMANDS, MAX_GUIDANCE } from "../../src/policy/commands/table.ts";
 import { MAX_CONFIG_BYTES } from "../../src/policy/config-file.ts";
@@ -15,7 +15,7 @@ import { MOST_STREAMS_PER_READER } from "../../src/web/dashboard/change-stream.t
 import { LARGEST_FORM_BYTES } from "../../src/web/dashboard/visit.ts";
 import { MAX_WEBHOOK_BYTES } from "../../src/webhooks/receiver.ts";
 import { type ChatStandIns, startChatStandIns } from "../support/chat.ts";
-import { fixloop } from "../support/cli.ts";
+import { fixloop, ROOT } from "../support/cli.ts";
 import { CONFIG, RESULT, type Repo } from "../support/repo.ts";
 import { freshScaled } from "../support/storage.ts";
 import { Visitor } from "../support/visitor.ts";
@@ -63,7 +63,7 @@ beforeAll(async () => {
     ...world.env,
     ...chat.env,
     ...storage,
-    NODE_OPTIONS: `--max-old-space-size=${HEAP_MB}`,
+    NODE_OPTIONS: `--max-old-space-size=${HEAP_MB} --require "${ROOT}test/acceptance/stop-clock.cjs"`,
   });
   url = world.env.FIXLOOP_URL as string;
   await vi.waitFor(() => fetch(`${url}/healthz`), PATIENCE);
@@ -171,6 +171,8 @@ test("a token's long polls and rate, which leave its lease and other tokens alon
   const other = await world.repo();
   await other.start();
   const turn = await other.claim();
+  const toggleClock = () => process.kill(server.pid as number, "SIGUSR2");
+  toggleClock();
   const poll = call(other.token, "/turns/claim", JSON.stringify({ waitSeconds: LONGEST_WAIT_SECONDS }));
   const polls = await rawConnections(url, MAX_OPEN_CALLS + 10, poll);
   await expect.poll(() => hearing(polls, `${MAX_OPEN_CALLS} calls to this route`).length).toBe(10);
@@ -178,7 +180,7 @@ test("a token's long polls and rate, which leave its lease and other tokens alon
   expect((await other.call(turn, "heartbeat")).status).toBe(200);
 
   let tooFast = false;
-  for (let round = 0; round < 100 && !tooFast; round++) {
+  for (let sent = 0; sent < CALLS_IN_A_BURST; sent += 20 * MAX_PIPELINED) {
     const flood = await rawConnections(url, 20, poll.repeat(MAX_PIPELINED));
     await expect
       .poll(() => flood.every(({ heard }) => heard.match(/over_quota/g)?.length === MAX_PIPELINED))
@@ -191,6 +193,7 @@ test("a token's long polls and rate, which leave its lease and other tokens alon
     (await world.agentApi(repo.token, "/goals/status", { repository: repo.name, issue: commanded[0] })).status,
   ).toBe(200);
 
+  toggleClock();
   hangUp(polls);
   await expect
     .poll(async () => (await world.agentApi(other.token, "/turns/claim", { waitSeconds: 0 })).status)
