@@ -8,7 +8,7 @@ import { blobIds } from "../../src/git/list-files.ts";
 import { addCard } from "../../src/kernel/cards.ts";
 import { repositoryById } from "../../src/kernel/repositories.ts";
 import { transact } from "../../src/kernel/transaction.ts";
-import { loadCredentials } from "../../src/platform/credentials.ts";
+import { waitForCredentials } from "../../src/platform/credentials.ts";
 import { createLog } from "../../src/platform/log.ts";
 import { readSettings } from "../../src/platform/settings.ts";
 import { cardId } from "../../src/policy/memory/card.ts";
@@ -22,7 +22,10 @@ import { type Case, corpus, type Story } from "./memory/corpus.ts";
 
 const CARDS = 10_000;
 
-/** Asks through the agent's API, as a turn does. With `development`, it scores the set that is there to tune on. */
+/**
+ * Asks through the agent's API, as a turn does. With `development`, it scores the set that is there to tune on;
+ * with `bare`, the cards have no keywords.
+ */
 export const run: Suite = async ([set]) => {
   const { stories, scored, development } = corpus(CARDS);
   const directory = await mkdtemp(join(tmpdir(), "fixloop-bench-"));
@@ -30,7 +33,13 @@ export const run: Suite = async ([set]) => {
   const env = { ...github.env, FIXLOOP_LEASE_SECONDS: "600", FIXLOOP_MONITOR_SECONDS: "3600" };
   const settings = readSettings(env);
   const roles = { server: true, workers: true };
-  const service = await startService(settings, (await loadCredentials(settings)) as any, createLog("warn"), roles, env);
+  const service = await startService(
+    settings,
+    await waitForCredentials(settings, AbortSignal.abort()),
+    createLog("warn"),
+    roles,
+    env,
+  );
   try {
     const person = new Person(github.simulator.url, "maintainer");
     const files = Object.fromEntries(stories.map(({ file }) => [file, `// ${file}\n`]));
@@ -44,16 +53,18 @@ export const run: Suite = async ([set]) => {
     const agent = (path: string, body: object) =>
       callServer<any>("POST", `/turns/${path}`, body, { ...env, FIXLOOP_ADMIN_TOKEN: token });
     const turn: Turn = await agent("claim", {});
-    const indexing = await fill(service.app, turn, stories);
+    const indexing = await fill(
+      service.app,
+      turn,
+      set === "bare" ? stories.map((each) => ({ ...each, keywords: "" })) : stories,
+    );
 
     const search = async (query: string) => (await agent(`${turn.id}/memory`, { query })).hits;
     if (set === "development") return await score("development", development, search);
-    const issues = scored.map((each) => ({ ...each, query: `${each.query}\n${each.body}` }));
     const longest = scored.reduce((text, { query }) => `${text}\n${query}`.slice(0, MAX_QUERY), "");
     return [
       { name: "memory_queries", value: scored.length, unit: "queries" },
       ...(await score("symptom", scored, search)),
-      ...(await score("whole_issue", issues, search)),
       { name: "memory_longest_query", value: await milliseconds(() => search(longest)), unit: "ms" },
       indexing,
     ];

@@ -76,8 +76,8 @@ export function changedFiles({ files }: Pick<CardContent, "files">, blobs: Map<s
 export function cardText(card: CardContent): { title: string; gist: string; body: string } {
   const lines = (...texts: (string | undefined)[]): string => texts.filter(Boolean).join("\n");
   return {
-    title: card.symptom ?? card.summary,
-    gist: lines(card.symptom && card.summary, card.keywords, card.reproduction, card.rootCause),
+    title: lines(card.symptom ?? card.summary, card.keywords),
+    gist: lines(card.symptom && card.summary, card.reproduction, card.rootCause),
     body: lines(card.invariant, card.repair, card.appliesTo, ...card.files.map(({ path }) => path)),
   };
 }

@@ -72,9 +72,10 @@ export function memoryFields({ preferences, searchable, wantsLesson }: TurnMemor
       "`reviewerSummary`: a sentence or two for the reviewer, who gets it in chat.",
     wantsLesson &&
       "`lesson`: for agents on later issues, `{ symptom, invariant, appliesTo, notFor, invalidatedBy }` in a sentence " +
-        "each, and `confidence`: `high`, `medium` or `low`. Word the symptom as a user would. In `keywords`, as one " +
-        "text, list up to 60 other words that a reporter might use for the feature, for what goes wrong and for when " +
-        "it happens: synonyms, everyday and technical terms, and typical examples. Paste no output.",
+        "each, and `confidence`: `high`, `medium` or `low`. Word the symptom as a user would. For `keywords`, imagine " +
+        "five people reporting this in their own words, and list, as one text, about 90 distinct words that they would " +
+        "use for the feature, for what goes wrong and for when it happens: synonyms, everyday verbs, technical terms, " +
+        "and the concrete examples that they would give. Paste no output.",
     searchable &&
       "`memory`: `{ id, outcome, decision }` for each card or resource that changed what you did (`decisive`) or " +
         "that the checkout proved wrong (`refuted`), and for no other. `decision` is `reproduction`, `cause`, " +

@@ -10,8 +10,6 @@ export interface Story {
 
 export interface Case extends Story {
   query: string;
-  /** The rest of an issue that has the query as its title. */
-  body: string | undefined;
 }
 
 function rows(name: string) {
@@ -68,8 +66,6 @@ export function corpus(size: number) {
     const other = story([file, subject, effect, condition, rootCause, repair] as string[]);
     if (!stories.has(other.symptom)) stories.set(other.symptom, other);
   }
-  const bodies = new Map(rows("bodies").map(([file, ...text]) => [file, text.join(" | ")]));
-  const cases = (of: string[][]): Case[] =>
-    of.map((row) => ({ ...story(row), query: row[6] as string, body: bodies.get(row[0]) }));
+  const cases = (of: string[][]): Case[] => of.map((row) => ({ ...story(row), query: row[6] as string }));
   return { stories: [...stories.values()], scored: cases(scored), development: cases(development) };
 }
