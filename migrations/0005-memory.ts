@@ -19,8 +19,7 @@ export const memory = statements([
   `create table card_drafts (
     proposal_id uuid primary key references proposals on delete cascade,
     goal_id uuid not null references goals,
-    lesson jsonb,
-    paths jsonb not null
+    lesson jsonb
   )`,
   "create index card_drafts_by_goal on card_drafts (goal_id)",
 

@@ -15,9 +15,8 @@ export async function hasDrafts(db: Database, goalId: string): Promise<boolean> 
   return (await drafts.limit(1).executeTakeFirst()) !== undefined;
 }
 
-/** Returns whether there were any. */
-export async function dropDrafts({ db }: Tx, goalId: string): Promise<boolean> {
-  return (await db.deleteFrom("card_drafts").where("goal_id", "=", goalId).returning("goal_id").execute()).length > 0;
+export async function dropDrafts({ db }: Tx, goalId: string): Promise<void> {
+  await db.deleteFrom("card_drafts").where("goal_id", "=", goalId).execute();
 }
 
 export async function dropDraftsEndedBefore(db: Database, time: Date): Promise<void> {
@@ -30,7 +29,8 @@ export function publishedPatches(db: Database, goalId: string): Promise<Publishe
   return db
     .selectFrom("proposals")
     .leftJoin("card_drafts", "proposal_id", "proposals.id")
-    .select(["proof", "waiver", "commit_id", "lesson", "paths"])
+    .select(["change", "proof", "waiver", "commit_id", "lesson"])
+    .select(sql<boolean>`proposal_id is not null`.as("drafted"))
     .where("proposals.goal_id", "=", goalId)
     .where("state", "=", "published")
     .where("change", "is not", null)

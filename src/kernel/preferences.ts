@@ -39,13 +39,14 @@ export async function deletePreference(tx: Tx, repositoryId: number, id: string)
   return deleted;
 }
 
-/** Our record of a posted list has the preference's words too. */
+/** Our record of a list, posted on GitHub or in chat, has the preference's words too. */
 async function eraseRepliesAbout({ db }: Tx, { repository_id, id }: PreferenceRow): Promise<void> {
+  const field = sql`case intent ->> 'kind' when 'reply' then 'body' when 'chat_reply' then 'text' end`;
   await db
     .updateTable("effects")
-    .set({ intent: { kind: "reply", body: "" } })
+    .set({ intent: sql`jsonb_set(intent, array[${field}], '""')` })
     .where((eb) => eb.and({ repository_id, state: "done" }))
-    .where(sql<boolean>`intent ->> 'kind' = 'reply' and strpos(intent ->> 'body', ${id}) > 0`)
+    .where(sql<boolean>`strpos(intent ->> (${field}), ${id}) > 0`)
     .execute();
 }
 

@@ -1,7 +1,11 @@
+import { setTimeout } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { leaveNote } from "../../src/kernel/inbox.ts";
+import { repositoryById } from "../../src/kernel/repositories.ts";
 import { transact } from "../../src/kernel/transaction.ts";
+import { parseCommands } from "../../src/policy/commands/parse.ts";
+import { handleOrder } from "../../src/workflows/commands/handle.ts";
 import { fixloop } from "../support/cli.ts";
 import { adding } from "../support/lifecycle.ts";
 import {
@@ -25,6 +29,11 @@ const world = useWorld({ FIXLOOP_RECALL_SECONDS: "20" });
 const cli = async (...args: string[]) => (await fixloop(["memory", ...args], world.env)).stdout;
 const states = async (repo: Repo) => (await listed(repo)).cards.map(({ state }: any) => state);
 
+async function writeBackAgain(turn: { id: string }) {
+  const row = await world.db.selectFrom("turns").select("goal_id").where("id", "=", turn.id).executeTakeFirstOrThrow();
+  await transact(world.service.app, (tx) => leaveNote(tx, "memory", row.goal_id));
+}
+
 test("a merged fix leaves one card, which is confirmed for the same symptom until its file changes", async () => {
   const repo = await world.repo(BOTH);
   const goal = await proposed(repo);
@@ -32,12 +41,7 @@ test("a merged fix leaves one card, which is confirmed for the same symptom unti
   await world.control("/faults/deliveries", { effect: "repeat", event: "pull_request" });
   await world.control("/faults/requests", { path: "git-upload-pack$", method: "POST", status: 502, count: 2 });
   const commit = await mergeIn(repo, goal);
-  const { id: goalId } = await world.db
-    .selectFrom("turns")
-    .select("goal_id as id")
-    .where("id", "=", goal.turn.id)
-    .executeTakeFirstOrThrow();
-  await transact(world.service.app, (tx) => leaveNote(tx, "memory", goalId));
+  await writeBackAgain(goal.turn);
   await repo.say(goal.issue, "/fixloop retry");
 
   const { cards } = await listed(repo);
@@ -126,6 +130,29 @@ test("a later fix supersedes the cards whose files it changed, and inherits an o
   expect(await row.execute()).toEqual([{ trust: "outsider" }]);
 });
 
+test.each([
+  ["its pull request was closed and reopened", BOTH, "rebase"],
+  ["write-back was switched on after it was handed in", {}, "squash"],
+])("a fix leaves one card from its commit if %s", async (_, config, method) => {
+  const repo = await world.repo(config);
+  const { issue, pull, turn } = await proposed(repo);
+  if (config === BOTH) {
+    await repo.api("PATCH", `/pulls/${pull}`, { state: "closed" });
+    await repo.reach(issue, "closed");
+    await world.settle();
+    await repo.api("PATCH", `/pulls/${pull}`, { state: "open" });
+  } else await repo.push(BOTH);
+  await world.settle();
+  const revision = await repo.merge(pull, method);
+  await repo.reach(issue, "merged");
+  const { cards } = await listed(repo);
+  expect(cards).toMatchObject([{ card: { summary: "Add in add", revision, files: [{ path: "src/add.js" }] } }]);
+
+  await world.operator("DELETE", `/memory/${repo.name}/${cards[0].id}`);
+  await writeBackAgain(turn);
+  expect([await states(repo), (await eventsOf(repo, "card_written")).length]).toEqual([[], 1]);
+});
+
 describe("no card is written", () => {
   const MARK = "A remark to lose";
   const marked = (lesson: object = {}) => fixWith({}, { lesson: { symptom: MARK, ...lesson } });
@@ -178,7 +205,7 @@ describe("no card is written", () => {
   ])("with %s in it", async (_, invariant) => {
     const repo = await world.repo(BOTH);
     await merged(repo, marked({ invariant }));
-    await expectNothing(repo, /not kept/);
+    await expectNothing(repo, /not fit/);
   });
 
   test("with a secret in it", async () => {
@@ -215,11 +242,31 @@ describe("a rating", () => {
     await repo.say(issue, "/fixloop rate Good");
     expect(await states(repo)).toEqual(["active"]);
     await repo.say(pull, "/fixloop rate bad: it hides the cause");
-    expect(await eventsOf(repo, "rated")).toEqual([
+    expect(await eventsOf(repo, "rated")).toMatchObject([
       { turn: turn.id, by: "maintainer", rating: "good", why: "" },
       { turn: turn.id, by: "maintainer", rating: "bad", why: "it hides the cause" },
     ]);
     expect([await states(repo), (await claimed(repo)).memory.hits]).toEqual([["quarantined"], []]);
+  });
+
+  test("that is delivered late names the turn that its writer had seen", async () => {
+    const repo = await world.repo();
+    const { pull, turn } = await proposed(repo);
+    const at = new Date().toISOString();
+    await repo.say(pull, "/fixloop fix note it");
+    await setTimeout(1000);
+    await repo.fix(adding("notes.md"));
+    const { app } = world.service;
+    const repository = await repositoryById(app.db, (await repo.api("GET", "")).id);
+    const commands = parseCommands("/fixloop rate good");
+    await handleOrder(
+      app,
+      repository,
+      pull,
+      { id: "late", by: "maintainer", at, commands, hasGuidance: false },
+      new Date(),
+    );
+    expect(await eventsOf(repo, "rated")).toMatchObject([{ turn: turn.id, at }]);
   });
 
   test("needs a turn, and counts against a card that comes later", async () => {

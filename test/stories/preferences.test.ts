@@ -51,6 +51,11 @@ test("writers keep, list and forget preferences anywhere, under the default conf
     { ...receipt, surface: "description", preferences: [german] },
   ]);
 
+  const inChat = { kind: "chat_reply", provider: "slack", channel: "", replyTo: "", text: list } as const;
+  await repo.say(pull, "/fixloop preferences");
+  const posted = world.db.selectFrom("effects").select("key").where("number", "=", pull).orderBy("created_at", "desc");
+  await world.db.updateTable("effects").set({ intent: inChat }).where("key", "=", posted.limit(1)).execute();
+
   await repo.say(issue, `/fixloop forget ${german}`, "stranger");
   await repo.say(issue, `/fixloop forget \`${tabs}\``);
   expect((await listed(repo)).preferences).toMatchObject([{ id: german, by: "maintainer" }]);

@@ -21,7 +21,6 @@ export interface MemoryTables {
     goal_id: string;
     /** Null if the text was not fit to keep. */
     lesson: Partial<Lesson> | null;
-    paths: string[];
   };
   cards: {
     repository_id: number;

@@ -6,9 +6,9 @@ import type { Goal, Repository } from "../goal/state.ts";
 import { firstFew } from "../wording/list.ts";
 
 /** A patch that reached the pull request, with its draft if it has one. */
-export type PublishedPatch = Pick<Row<"proposals">, "proof" | "waiver" | "commit_id"> & {
+export type PublishedPatch = Pick<Row<"proposals">, "change" | "proof" | "waiver" | "commit_id"> & {
+  drafted: boolean;
   lesson: Partial<Lesson> | null;
-  paths: string[] | null;
 };
 
 export interface Finished {
@@ -37,20 +37,23 @@ export function planCard({ goal, repository, pullRequest, patches }: Finished): 
   const strength = opening?.proof?.strength;
   if ((strength !== "regression" && strength !== "load_failure") || patches.some(({ waiver }) => waiver))
     return { refusal: "The fix was not proven by a regression test." };
+  // Once a maintainer has released the goal from that test, a later proof says nothing of the fix.
+  const tests = opening?.change?.tests ?? [];
+  if (!tests.every((test) => goal.acceptance?.tests.includes(test)))
+    return { refusal: "The regression test no longer had to pass when the fix was merged." };
   const { head } = pullRequest;
   const foreign = goal.tracking?.foreignHead;
   if (!patches.some(({ commit_id }) => commit_id === head) && !(foreign?.head === head && foreign.failure === null))
     return { refusal: "The head that was merged had not passed the regression test." };
   const lesson = opening?.lesson;
-  if (!lesson?.summary) return { refusal: "The agent's account of the fix was not kept." };
+  if (!lesson?.summary) return { refusal: "The agent's account of the fix was not fit to keep." };
 
   // A review may have changed the repair.
   const amendments = followUps.flatMap((each) => (each.lesson ? `Then: ${each.lesson.summary}` : []));
   const repair = [lesson.repair, ...amendments.slice(-MOST_AMENDMENTS)].filter(Boolean).join("\n");
-  const { tests = [], testFiles = [] } = goal.acceptance ?? {};
-  const changed = [...new Set(patches.flatMap(({ paths }) => paths ?? []))].sort();
+  const changed = [...new Set(patches.flatMap(({ change }) => change?.files ?? []))].sort();
   // Test files grow all the time, which says nothing against the fix.
-  const sources = changed.filter((path) => !testFiles.includes(path));
+  const sources = changed.filter((path) => !goal.acceptance?.testFiles?.includes(path));
   const before = strength === "regression" ? "failed" : "could not load";
   return {
     ...lesson,

@@ -8,9 +8,11 @@ const LONGEST_FIELD = 600;
 
 /** An agent need not name its machine's folders, and a card outlives the machine, so the usual ones are known too. */
 const LOCAL_PATH =
-  /(?<![\w.~*})\]-])(?:\/(?:home|Users)\/[\w.-]+\/|\/(?:root|tmp|workspaces?|private\/(?:tmp|var)|var\/folders)\/[\w.-]|[A-Za-z]:(?:\\+|\/)(?:Users|Temp)[\\/])/;
+  /(?<![\w.~*})\]-])(?:\/(?:home|Users|Volumes|root|mnt|tmp|work(?:spaces?)?|private\/(?:tmp|var)|var\/(?:tmp|folders))\/|[A-Za-z]:(?:\\+|\/)[\p{L}\d_ .-]{2,60}[\\/])[\p{L}\d_.-]/u;
+const EMAIL = /(?<![\w.+-])[\w.+-]+@(?:[a-z\d-]+\.)+[a-z]{2,}\b/gi;
 
 const SPEAKER = /^[\s>*#[-]*(?:user|human|assistant|system|agent|ai|tool(?:[ _]\w+)?|thought|observation)[*\]]*:/gim;
+const EXCHANGE_IN_A_LINE = /\b(?:user|human): .*\b(?:assistant|ai): /i;
 const MESSAGE_MARKUP =
   /"role" *: *"(?:user|assistant|system|tool)"|"type" *: *"tool_(?:use|result)"|<\/?(?:thinking|function_calls|tool_(?:use|call|result))>|<\|im_start\|>/;
 /** A line of a terminal, a log or a stack trace. */
@@ -19,22 +21,34 @@ const OUTPUT_LINE =
 /** A command or two is how one says to reproduce something. */
 const MOST_OUTPUT_LINES = 3;
 
-/** What a result says that a card could use, at its full length. */
-export function lessonIn({ summary, howToSee, why, approach, lesson }: AgentResult): Partial<Lesson> {
+/** What a card may keep of a result, or what makes the result unfit to keep for good. */
+export async function lessonIn(
+  {
+    summary,
+    howToSee,
+    why,
+    approach,
+    lesson,
+  }: Pick<AgentResult, "summary" | "howToSee" | "why" | "approach" | "lesson">,
+  secrets: readonly string[],
+): Promise<{ lesson: Partial<Lesson> | null; flaw?: string }> {
   const fields = Object.entries({ summary, reproduction: howToSee, rootCause: why, repair: approach, ...lesson });
-  return Object.fromEntries(fields.flatMap(([name, text]) => (text ? [[name, withoutInvisible(text)]] : [])));
+  const said = fields.flatMap(([name, text]) => (text ? { name, text: withoutInvisible(text) } : []));
+  // Judged at its full length, since a cut could make a secret unrecognisable.
+  const flaw = await flawIn(said.map(({ text }) => text).join("\n"), secrets);
+  if (flaw) return { lesson: null, flaw };
+  const kept = said.map(({ name, text }) => [name, shorten(text.replace(EMAIL, "[email]"), LONGEST_FIELD)]);
+  return { lesson: Object.fromEntries(kept) };
 }
 
-export function abridged(lesson: Partial<Lesson>): Partial<Lesson> {
-  return Object.fromEntries(Object.entries(lesson).map(([name, text]) => [name, shorten(text, LONGEST_FIELD)]));
-}
-
-/** What makes a lesson unfit to keep for good, if anything does. */
-export async function flawIn(lesson: Partial<Lesson>, secrets: readonly string[]): Promise<string | undefined> {
-  const text = Object.values(lesson).join("\n");
+async function flawIn(text: string, secrets: readonly string[]): Promise<string | undefined> {
   if (await findSecret(text, secrets)) return "a secret";
   if (LOCAL_PATH.test(text)) return "a local path";
   const lines = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
-  const isTranscript = MESSAGE_MARKUP.test(text) || lines(SPEAKER) > 1 || lines(OUTPUT_LINE) > MOST_OUTPUT_LINES;
+  const isTranscript =
+    MESSAGE_MARKUP.test(text) ||
+    EXCHANGE_IN_A_LINE.test(text) ||
+    lines(SPEAKER) > 1 ||
+    lines(OUTPUT_LINE) > MOST_OUTPUT_LINES;
   return isTranscript ? "a transcript or a log" : undefined;
 }

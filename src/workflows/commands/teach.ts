@@ -2,6 +2,7 @@ import { cardOfGoal, setCardAside } from "../../kernel/cards.ts";
 import { recordGoalEvent } from "../../kernel/events.ts";
 import { turnToRate } from "../../kernel/memory-hits.ts";
 import { addPreference, preferencesOf } from "../../kernel/preferences.ts";
+import { earliest, later, SECOND } from "../../platform/clock.ts";
 import { hintText } from "../../policy/commands/hints.ts";
 import type { Rating } from "../../policy/commands/teach.ts";
 import { agreedHours, MAX_PREFERENCES, readPreference } from "../../policy/memory/preferences.ts";
@@ -31,9 +32,18 @@ export async function listPreferences({ tx, repository }: CommandContext): Promi
 /** A card that is written later looks for the rating itself. */
 export async function rate(context: CommandContext, rating: Rating, why: string): Promise<Reply> {
   const { tx, goal, repository, order, receivedAt } = context;
-  const turn = goal && (await turnToRate(tx.db, goal.id, receivedAt));
+  // A delivery can be late, and GitHub's times count whole seconds.
+  const givenBy = earliest(receivedAt, later(new Date(order.at), SECOND));
+  const turn = goal && (await turnToRate(tx.db, goal.id, givenBy));
   if (!turn) return MEMORY_REPLIES.nothingToRate();
-  await recordGoalEvent(tx, goal, "rated", { turn, by: order.by, rating, why });
+  await recordGoalEvent(tx, goal, "rated", {
+    turn,
+    by: order.by,
+    rating,
+    why,
+    at: order.at,
+    commentId: order.commentId,
+  });
   const card = rating === "bad" && (await cardOfGoal(tx.db, goal.id));
   if (card) {
     await setCardAside(tx, repository.id, card.id, "quarantined", SET_ASIDE.ratedBad);

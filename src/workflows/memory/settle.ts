@@ -5,7 +5,7 @@ import { preferencesOf } from "../../kernel/preferences.ts";
 import type { Tx } from "../../kernel/transaction.ts";
 import { isAdopted } from "../../policy/goal/authority.ts";
 import type { Goal, Repository } from "../../policy/goal/state.ts";
-import { abridged, flawIn, lessonIn } from "../../policy/memory/lesson.ts";
+import { lessonIn } from "../../policy/memory/lesson.ts";
 import type { Lesson } from "../../protocol/memory.ts";
 import type { AgentResult } from "../../protocol/result.ts";
 import type { App } from "../app.ts";
@@ -14,7 +14,7 @@ import type { App } from "../app.ts";
 export interface Learned {
   /** What may be stored with the proposal. */
   result: AgentResult;
-  draft?: { lesson: Partial<Lesson> | null; paths: string[] };
+  draft?: { lesson: Partial<Lesson> | null };
   uses: NonNullable<AgentResult["memory"]>;
   /** For the turn's receipt. */
   remarks: string[];
@@ -34,10 +34,9 @@ export async function sortOutLearning(
   const result = isAskedFor ? { ...rest, reviewerSummary } : rest;
   if (!paths || !repository.config.memory.write_back || isAdopted(goal)) return { result, uses, remarks: [] };
 
-  const lesson = lessonIn(whole);
-  const flaw = await flawIn(lesson, app.secrets);
+  const { lesson, flaw } = await lessonIn(whole, app.secrets);
   const remarks = flaw ? [`The result holds ${flaw}, so none of it goes into a learning card.`] : [];
-  return { result, uses, remarks, draft: { lesson: flaw ? null : abridged(lesson), paths } };
+  return { result, uses, remarks, draft: { lesson } };
 }
 
 /** Once the turn's proposal, if it has one, is stored. */

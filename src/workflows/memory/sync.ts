@@ -13,7 +13,7 @@ import {
 } from "../../kernel/memory-index.ts";
 import { transact } from "../../kernel/transaction.ts";
 import { type MemoryDocument, MemoryError, type MemoryProvider } from "../../memory/provider.ts";
-import { DAY, later } from "../../platform/clock.ts";
+import { later } from "../../platform/clock.ts";
 import type { Repository } from "../../policy/goal/state.ts";
 import { cardText } from "../../policy/memory/card.ts";
 import { indexBasis, indexedLanes, resourceRevision } from "../../policy/memory/lanes.ts";
@@ -22,6 +22,7 @@ import type { App } from "../app.ts";
 import { observeRepository } from "../observe-repository.ts";
 import { providerFor } from "./provider.ts";
 import { readResources, resourcesAt } from "./resources.ts";
+import { WRITE_BACK_PATIENCE } from "./write-back.ts";
 
 /** The difference between what a provider should hold and what it has been given. */
 interface Plan {
@@ -69,7 +70,7 @@ export function explainSyncFailure(error: unknown): string | undefined {
 
 /** Keeps rolling indexes rolling, retries failed syncs, and drops the drafts of a write-back that was given up. */
 export async function tendMemory(app: App): Promise<void> {
-  await dropDraftsEndedBefore(app.db, later(app.clock(), -DAY));
+  await dropDraftsEndedBefore(app.db, later(app.clock(), -WRITE_BACK_PATIENCE));
   const ids = await repositoriesToSync(app.db);
   await transact(app, async (tx) => {
     for (const id of ids) await leaveNote(tx, "memory", String(id));

@@ -1,14 +1,14 @@
 import { expect, test } from "vitest";
 import { changedFiles, planCard } from "../../../src/policy/memory/card.ts";
 import { bestHits } from "../../../src/policy/memory/lanes.ts";
-import { flawIn } from "../../../src/policy/memory/lesson.ts";
+import { lessonIn } from "../../../src/policy/memory/lesson.ts";
 
 const OPENING = {
   proof: { strength: "regression" },
   waiver: null,
   commit_id: "ours",
   lesson: { summary: "Add in add", confidence: "high" },
-  paths: ["test/add.js", "src/add.js"],
+  change: { files: ["test/add.js", "src/add.js"], tests: ["test/add.js"] },
 };
 
 const plan = ({ goal = {}, facts = {}, opening = {}, later = [], write_back = true }: any) =>
@@ -31,7 +31,15 @@ test.each([
   ["a proven merge", {}, { confidence: "high", revision: "merge", paths: ["src/add.js"] }],
   ["a person's head that passed", pushedBy(null), { summary: "Add in add" }],
   ["a test that could not load", { opening: { proof: { strength: "load_failure" } } }, { confidence: "low" }],
-  ["a change of tests alone", { opening: { paths: ["test/add.js"] } }, { paths: ["test/add.js"] }],
+  ["a change of tests alone", { opening: { change: { files: ["test/add.js"] } } }, { paths: ["test/add.js"] }],
+  [
+    "a follow-up that has no draft, and a test that never ran on the base",
+    {
+      later: [{ ...OPENING, lesson: null, change: { files: ["src/sum.js"], tests: ["test/sum.js"] } }],
+      goal: { acceptance: { tests: ["test/add.js", "test/sum.js"], testFiles: ["test/add.js", "test/sum.js"] } },
+    },
+    { paths: ["src/add.js", "src/sum.js"], validation: "test/add.js failed before the fix, and passed with it." },
+  ],
 ])("%s earns a card", (_, changes, card) => expect(plan(changes)).toMatchObject(card));
 
 test.each([
@@ -41,7 +49,8 @@ test.each([
   ["no failing test", { opening: { proof: { strength: "no_failing_test" } } }, /not proven/],
   ["a follow-up that weakened tests", { later: [{ ...OPENING, waiver: { by: "ann" } }] }, /not proven/],
   ["a person's head that failed", pushedBy("It fails."), /head/],
-  ["write-back switched on too late", { opening: { lesson: null, paths: null }, later: [OPENING] }, /not kept/],
+  ["a regression test that was let go", { goal: { acceptance: { tests: ["test/later.js"] } } }, /no longer/],
+  ["an account with a flaw", { opening: { lesson: null }, later: [OPENING] }, /not fit/],
 ])("%s earns none", (_, changes, refusal) =>
   expect(plan(changes)).toEqual({ refusal: expect.stringMatching(refusal) }),
 );
@@ -65,7 +74,21 @@ test.each([
   ["See /Users/ann/app", "a local path"],
   ["In file:///tmp/build/a.js", "a local path"],
   ["At C:\\Users\\ann", "a local path"],
+  ["It ran as /home/ann", "a local path"],
+  ["See /home/élise/app", "a local path"],
+  ["See /mnt/c/Users/ann/app", "a local path"],
+  ["See /var/tmp/build", "a local path"],
+  ["At d:\\my projects\\app", "a local path"],
+  ["It printed a:\\n\\nb for https://example.com/home/ann/", undefined],
+  ["User: fix it. Assistant: done.", "a transcript or a log"],
   ["**Human**: fix it\n**Assistant**: done", "a transcript or a log"],
   ['{"role": "assistant"}', "a transcript or a log"],
   [`Error${"\n    at add (src/add.js:1:2)".repeat(4)}`, "a transcript or a log"],
-])("the flaw in %j", async (rootCause, flaw) => expect(await flawIn({ rootCause }, ["our-own-key"])).toBe(flaw));
+])("the flaw in %j", async (rootCause, flaw) => {
+  expect((await lessonIn({ summary: "Add", why: rootCause }, ["our-own-key"])).flaw).toBe(flaw);
+});
+
+test("a lesson keeps no email address", async () => {
+  const { lesson } = await lessonIn({ summary: "Let ann.lee+x@mail.example.org in, as zod@4.1.0 does" }, []);
+  expect(lesson).toEqual({ summary: "Let [email] in, as zod@4.1.0 does" });
+});
