@@ -1,11 +1,7 @@
-import { setTimeout } from "node:timers/promises";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { leaveNote } from "../../src/kernel/inbox.ts";
-import { repositoryById } from "../../src/kernel/repositories.ts";
 import { transact } from "../../src/kernel/transaction.ts";
-import { parseCommands } from "../../src/policy/commands/parse.ts";
-import { handleOrder } from "../../src/workflows/commands/handle.ts";
 import { fixloop } from "../support/cli.ts";
 import { adding } from "../support/lifecycle.ts";
 import {
@@ -19,6 +15,7 @@ import {
   mergeIn,
   proposed,
   search,
+  states,
   TAUGHT,
 } from "../support/memory.ts";
 import { FIX, fixWith, type Repo } from "../support/repo.ts";
@@ -27,7 +24,6 @@ import { useWorld } from "../support/world.ts";
 const world = useWorld({ FIXLOOP_RECALL_SECONDS: "20" });
 
 const cli = async (...args: string[]) => (await fixloop(["memory", ...args], world.env)).stdout;
-const states = async (repo: Repo) => (await listed(repo)).cards.map(({ state }: any) => state);
 
 async function writeBackAgain(turn: { id: string }) {
   const row = await world.db.selectFrom("turns").select("goal_id").where("id", "=", turn.id).executeTakeFirstOrThrow();
@@ -232,56 +228,6 @@ test("nothing crosses repositories, and each switch works alone", async () => {
   expect([own.memory.hits, await search(home, own, "add")]).toEqual([[], { status: "off", hits: [] }]);
   expect(await search(other, own, "add")).toMatchObject({ error: { code: "unknown_turn" } });
   expect([await states(home), await states(other)]).toEqual([["active"], []]);
-});
-
-describe("a rating", () => {
-  test("names the turn, and `bad` quarantines the card", async () => {
-    const repo = await world.repo(BOTH);
-    const { issue, pull, turn } = await merged(repo);
-    await repo.say(issue, "/fixloop rate bad", "stranger");
-    await repo.say(issue, "/fixloop rate Good");
-    expect(await states(repo)).toEqual(["active"]);
-    await repo.say(pull, "/fixloop rate bad: it hides the cause");
-    expect(await eventsOf(repo, "rated")).toMatchObject([
-      { turn: turn.id, by: "maintainer", rating: "good", why: "" },
-      { turn: turn.id, by: "maintainer", rating: "bad", why: "it hides the cause" },
-    ]);
-    expect([await states(repo), (await claimed(repo)).memory.hits]).toEqual([["quarantined"], []]);
-  });
-
-  test("that is delivered late names the turn that its writer had seen", async () => {
-    const repo = await world.repo();
-    const { pull, turn } = await proposed(repo);
-    const at = new Date().toISOString();
-    await repo.say(pull, "/fixloop fix note it");
-    await setTimeout(1000);
-    await repo.fix(adding("notes.md"));
-    const { app } = world.service;
-    const repository = await repositoryById(app.db, (await repo.api("GET", "")).id);
-    const commands = parseCommands("/fixloop rate good");
-    await handleOrder(
-      app,
-      repository,
-      pull,
-      { id: "late", by: "maintainer", at, commands, hasGuidance: false },
-      new Date(),
-    );
-    expect(await eventsOf(repo, "rated")).toMatchObject([{ turn: turn.id, at }]);
-  });
-
-  test("needs a turn, and counts against a card that comes later", async () => {
-    const repo = await world.repo(BOTH);
-    const idle = await repo.issue();
-    await repo.say(idle, "/fixloop rate good");
-    expect(await repo.lastReply(idle)).toContain("nothing to rate");
-    const goal = await proposed(repo);
-    await repo.say(goal.pull, "/fixloop rate bad");
-    await mergeIn(repo, goal);
-    const [card] = (await listed(repo)).cards;
-    expect(card.state).toBe("quarantined");
-    expect(await cli("forget", repo.name, card.id)).toBe("Forgotten.");
-    expect(await states(repo)).toEqual([]);
-  });
 });
 
 describe("resources", () => {

@@ -55,3 +55,5 @@ export async function eventsOf(repo: Repo, kind: string): Promise<any[]> {
   const rows = repo.world.db.selectFrom("events").selectAll().where("repository_id", "=", id).where("kind", "=", kind);
   return (await rows.orderBy("position").execute()).map(({ data }) => data);
 }
+
+export const states = async (repo: Repo) => (await listed(repo)).cards.map(({ state }: any) => state);
