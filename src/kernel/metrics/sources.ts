@@ -157,7 +157,8 @@ export const SOURCES = {
   ratings: {
     rows: `
       select distinct on (repository_id, data ->> 'turn', lower(data ->> 'by')) * from events where kind = 'rated'
-      order by repository_id, data ->> 'turn', lower(data ->> 'by'), at desc, position desc`,
+      order by repository_id, data ->> 'turn', lower(data ->> 'by'),
+        (data ->> 'at')::timestamptz desc nulls last, (data ->> 'commentId')::bigint desc, position desc`,
     figures: { ratingsGood: where("data ->> 'rating' = 'good'"), ratingsBad: where("data ->> 'rating' = 'bad'") },
   },
 } satisfies Record<string, Source>;

@@ -15,6 +15,8 @@ export interface Finished {
   goal: Pick<Goal, "ending" | "tracking" | "acceptance">;
   repository: Pick<Repository, "config" | "default_branch">;
   pullRequest: SubjectFacts | undefined;
+  /** The issue's, if it is fit to keep. It stands in for a symptom that the agent did not give. */
+  title?: string;
   /** Oldest first. */
   patches: PublishedPatch[];
 }
@@ -26,7 +28,7 @@ const MOST_FILES = 50;
 const MOST_AMENDMENTS = 3;
 
 /** The card that a finished goal has earned, or why it has earned none. */
-export function planCard({ goal, repository, pullRequest, patches }: Finished): CardPlan | { refusal: string } {
+export function planCard({ goal, repository, pullRequest, title, patches }: Finished): CardPlan | { refusal: string } {
   if (!repository.config.memory.write_back) return { refusal: "Write-back is off." };
   if (goal.ending?.outcome !== "merged" || pullRequest?.kind !== "pull_request" || !pullRequest.mergeCommit)
     return { refusal: "The fix was not merged." };
@@ -56,6 +58,7 @@ export function planCard({ goal, repository, pullRequest, patches }: Finished): 
   const sources = changed.filter((path) => !goal.acceptance?.testFiles?.includes(path));
   const before = strength === "regression" ? "failed" : "could not load";
   return {
+    ...(title && { symptom: title }),
     ...lesson,
     summary: lesson.summary,
     ...(repair && { repair }),

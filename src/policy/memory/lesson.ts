@@ -4,7 +4,7 @@ import { withoutInvisible } from "../text/invisible.ts";
 import { findSecret } from "../text/secrets.ts";
 import { shorten } from "../text/shorten.ts";
 
-const LONGEST_FIELD = 600;
+const LONGEST_FIELD = 1000;
 
 /** An agent need not name its machine's folders, and a card outlives the machine, so the usual ones are known too. */
 const LOCAL_PATH =

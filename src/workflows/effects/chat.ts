@@ -1,6 +1,5 @@
 import type { ChatProvider } from "../../chat/chat.ts";
 import { Refusal } from "../../github/errors.ts";
-import { updateHeldEffect } from "../../kernel/effects.ts";
 import { preferencesOf, recordPreferenceUse, reviewerSummaryOf } from "../../kernel/preferences.ts";
 import { transact } from "../../kernel/transaction.ts";
 import { digest } from "../../platform/digest.ts";
@@ -16,11 +15,11 @@ import { pullRequestOf } from "./upkeep.ts";
 type ChatJob = Job<IntentTo<"chat_request" | "chat_reply">>;
 type Message = Parameters<ChatProvider["send"]>[0];
 
-export const chatAsk: Handler<IntentTo<"chat_request">> = { find, prepare: prepareAsk, notBefore: atOnce };
+export const chatAsk: Handler<IntentTo<"chat_request">> = { find, prepare: prepareAsk, notBefore: windowOpening };
 export const chatReply: Handler<IntentTo<"chat_reply">> = {
   find,
   prepare,
-  notBefore: atOnce,
+  notBefore: ({ app }) => app.clock(),
   remains: (intent) => ({ ...intent, channel: "", replyTo: "" }),
 };
 
@@ -29,8 +28,8 @@ export function messageDigest(provider: string, id: string): string {
   return digest([provider, id]);
 }
 
-/** Returns whether the maintainers' window is open, or else the operator's. If not, the effect is put back until it is. */
-async function waitForWindow({ app, repository, effect }: Job): Promise<boolean> {
+/** Of the maintainers' window, or else the operator's. */
+async function windowOpening({ app, repository, effect }: Job): Promise<Date> {
   const preferences = await preferencesOf(app.db, repository.id, ["hours"]);
   const preferred = agreedHours(preferences);
   if (preferred) {
@@ -38,14 +37,7 @@ async function waitForWindow({ app, repository, effect }: Job): Promise<boolean>
     const use = { subject, goalId: effect.goal_id ?? undefined, on: effect.key };
     await transact(app, (tx) => recordPreferenceUse(tx, use, preferences));
   }
-  const now = app.clock();
-  const opening = nextOpening(preferred ?? app.chat.window, now);
-  if (opening > now) await updateHeldEffect(app.db, effect, { due_at: opening, lock_id: null });
-  return opening <= now;
-}
-
-function atOnce({ app }: Job): Date {
-  return app.clock();
+  return nextOpening(preferred ?? app.chat.window, app.clock());
 }
 
 async function compose(job: ChatJob): Promise<{ provider: ChatProvider; message: Message }> {
@@ -87,8 +79,7 @@ async function prepare(job: ChatJob): Promise<Send> {
   return async () => readBack(provider, message, await provider.send(message));
 }
 
-async function prepareAsk(job: ChatJob): Promise<Send | undefined> {
-  if (!(await waitForWindow(job))) return undefined;
+async function prepareAsk(job: ChatJob): Promise<Send> {
   // The review may have come while the message waited. If GitHub cannot say, that must not hold chat up.
   await observe(job.app, job.repository, await pullRequestOf(job)).catch(() => {});
   return prepare(job);

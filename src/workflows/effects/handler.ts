@@ -20,7 +20,7 @@ export interface Handler<Wanted extends Intent = Intent> {
   /** Looks on GitHub for a write whose fate is unknown. Absent where the write is safe to repeat. */
   find?(job: Job<Wanted>): Promise<Receipt | undefined>;
   /** For a write that does not go to GitHub, and so keeps its own time instead of GitHub's pace. */
-  notBefore?(job: Job<Wanted>): Date;
+  notBefore?(job: Job<Wanted>): Promise<Date> | Date;
   /** Does the slow part, so that the write follows the check of its authority at once. Nothing: it is not wanted. */
   prepare(job: Job<Wanted>): Promise<Send | undefined> | Send;
   /** What is kept of the intent once the write is over, where that is not all of it. */

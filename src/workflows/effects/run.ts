@@ -87,7 +87,7 @@ async function attempt(job: Job): Promise<void> {
   const handler: Handler = HANDLERS[job.intent.kind];
   const earlier = job.effect.uncertain ? await handler.find?.(job) : undefined;
   if (earlier) return recordReceipt(job, handler, earlier);
-  if (!(await (handler.notBefore ? waitUntil(job, handler.notBefore(job)) : takeSlot(job)))) return;
+  if (!(await (handler.notBefore ? waitUntil(job, await handler.notBefore(job)) : takeSlot(job)))) return;
   const send = await handler.prepare(job);
   if ((await authorize(job, send !== undefined)) && send) await recordReceipt(job, handler, await send());
 }

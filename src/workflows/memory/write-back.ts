@@ -46,7 +46,8 @@ export async function writeBack(app: App, goalId: string): Promise<void> {
   const subject = await findSubject(app.db, { repositoryId: repository.id, number: goal.pull_request ?? goal.number });
   const published = await publishedPatches(app.db, goalId);
   const patches = mayEarnOne ? await withOpeningLesson(app, repository, published) : published;
-  const plan = planCard({ goal, repository, pullRequest: subject?.facts, patches });
+  const title = (await lessonIn({ summary: goal.title ?? "" }, app.secrets)).lesson?.summary;
+  const plan = planCard({ goal, repository, pullRequest: subject?.facts, title, patches });
   const card =
     "refusal" in plan ? plan : await withMirror(app, repository, (mirror) => pin(app, mirror, repository, goal, plan));
 
