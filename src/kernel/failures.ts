@@ -8,7 +8,7 @@ import type { Database, Tx } from "./transaction.ts";
 export type Failure = Selectable<UpkeepTables["failures"]>;
 export type NewFailure = Insertable<UpkeepTables["failures"]>;
 
-export function withFailures(db: Database): Kysely<Schema & UpkeepTables> {
+function withFailures(db: Database): Kysely<Schema & UpkeepTables> {
   return db.withTables<UpkeepTables>();
 }
 

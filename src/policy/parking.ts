@@ -13,10 +13,10 @@ export interface Tally {
 export const MOST_REFUSALS = 6;
 export const MOST_FAULTS = 10;
 /** What looks like an outage may be one request that GitHub always fails on. */
-export const MOST_TRIES = 30;
+const MOST_TRIES = 30;
 /** From this many faults on an entry is tried alone, so that it cannot take its batch down with it. */
 export const SUSPECT_FAULTS = 2;
-export const PARKED_RETRY = 60 * MINUTE;
+const PARKED_RETRY = 60 * MINUTE;
 
 export interface Plan extends Tally {
   parked: boolean;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { AgentResult, ProofStep } from "./result.ts";
 import { Gate, GoalSummary, Sequel } from "./status.ts";
 
-export const PROOF_STATES = ["none", "pending", "proven", "weak", "unproven", "outdated", "failed"] as const;
+const PROOF_STATES = ["none", "pending", "proven", "weak", "unproven", "outdated", "failed"] as const;
 
 /** All that follows from a goal's own rows. Sentences are Markdown; titles, names and paths are plain text. */
 export const Outcome = GoalSummary.omit({ costUsd: true, tokens: true, changedAt: true }).extend({

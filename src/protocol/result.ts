@@ -7,7 +7,7 @@ export const MAX_TAIL_CHARACTERS = 4000;
 
 const prose = text(4000).optional();
 
-export const DISPOSITIONS = ["not_related", "implements", "retry", "non_blocking", "comment_only", "skip"] as const;
+const DISPOSITIONS = ["not_related", "implements", "retry", "non_blocking", "comment_only", "skip"] as const;
 export type Disposition = (typeof DISPOSITIONS)[number];
 
 export const MAX_DISPOSITIONS = 100;
@@ -129,7 +129,7 @@ export type ProofReport = z.infer<typeof ProofReport>;
 export const ProofSubmission = z.object({ proof: ProofReport });
 export type ProofSubmission = z.infer<typeof ProofSubmission>;
 
-export const RELEASE_REASONS = [
+const RELEASE_REASONS = [
   "agent_failed",
   "invalid_result",
   "timeout",

@@ -1,4 +1,4 @@
-export class GitHubError extends Error {
+class GitHubError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {

@@ -33,7 +33,7 @@ export async function leaksInPatch(files: ChangedFile[], hidden: Private): Promi
   return leaks.flat();
 }
 
-export async function leakIn(place: string, text: string, { secrets, folders }: Private): Promise<string[]> {
+async function leakIn(place: string, text: string, { secrets, folders }: Private): Promise<string[]> {
   // Without its NULs, UTF-16 reads as plain text.
   const secret = await findSecret(text.includes("\0") ? `${text}\n${text.replaceAll("\0", "")}` : text, secrets);
   if (secret) return [`${place} holds a secret (${secret.kind}).`];
