@@ -11,7 +11,8 @@ export function readBody(request: IncomingMessage, limit: number): Promise<strin
       chunks.length = 0;
       resolve(undefined);
     });
-    request.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    // Most bodies come in one piece, which `concat` would copy.
+    request.on("end", () => resolve(String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks))));
     request.on("error", reject);
     if (size > limit) resolve(undefined);
   });

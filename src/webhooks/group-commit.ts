@@ -1,5 +1,5 @@
 import { addEntries, type NewEntry } from "../kernel/inbox.ts";
-import { type Store, wake } from "../kernel/transaction.ts";
+import type { Database } from "../kernel/transaction.ts";
 
 const LARGEST_BATCH = 1000;
 
@@ -10,12 +10,12 @@ interface Batch {
 
 /** Deliveries that arrive while one insert is on its way to disk share the next, so a burst costs few flushes. */
 export class GroupCommit {
-  readonly #store: Store;
+  readonly #db: Database;
   #gathering: Batch | undefined;
   #previous: Promise<unknown> = Promise.resolve();
 
-  constructor(store: Store) {
-    this.#store = store;
+  constructor(db: Database) {
+    this.#db = db;
   }
 
   /** Resolves once the entry is durable. */
@@ -34,8 +34,6 @@ export class GroupCommit {
 
   async #commit(entries: NewEntry[]): Promise<void> {
     if (this.#gathering?.entries === entries) this.#gathering = undefined;
-    await addEntries(this.#store.db, entries);
-    const distinct = new Map(entries.map((entry) => [`${entry.queue} ${entry.subject}`, entry]));
-    for (const { queue, subject } of distinct.values()) if (queue) wake(this.#store, queue, subject);
+    await addEntries(this.#db, entries);
   }
 }

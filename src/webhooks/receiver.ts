@@ -6,6 +6,7 @@ import { describeProblems } from "../protocol/fields.ts";
 import type { App } from "../workflows/app.ts";
 import { serves } from "../workflows/app.ts";
 import { GroupCommit } from "./group-commit.ts";
+import { PacedWakes } from "./paced-wakes.ts";
 import { type Reduced, reduceDelivery } from "./reduce.ts";
 
 /** GitHub sends nothing larger. */
@@ -23,7 +24,8 @@ type Answer = [status: number, message: string];
  * 202 after nine seconds whether or not it was stored.
  */
 export function webhookReceiver(app: App): (request: IncomingMessage, response: ServerResponse) => void {
-  const inbox = new GroupCommit(app);
+  const inbox = new GroupCommit(app.db);
+  const wakes = new PacedWakes(app);
 
   async function receive(request: IncomingMessage): Promise<Answer> {
     const { "x-github-event": event, "x-github-delivery": id, "x-hub-signature-256": signature } = request.headers;
@@ -47,13 +49,16 @@ export function webhookReceiver(app: App): (request: IncomingMessage, response: 
     const { repository } = reduced.facts;
     if (repository && !serves(app, repository.full_name)) return [202, "This account is not served."];
     const now = app.clock();
-    await withinDeadline(inbox.add({ id, ...reduced, received_at: now, due_at: reduced.queue ? now : null }));
+    const stored = inbox.add({ id, ...reduced, received_at: now, due_at: reduced.queue ? now : null });
+    await withinDeadline(stored.then(() => wakes.add(reduced)));
     return [202, "Stored."];
   }
 
   return (request, response) => {
     const answer = ([status, message]: Answer): void => {
-      response.writeHead(status, { "content-type": "text/plain; charset=utf-8" }).end(`${message}\n`);
+      // Not through `writeHead`, after which even this short a body would go out in chunks.
+      response.statusCode = status;
+      response.setHeader("content-type", "text/plain; charset=utf-8").end(`${message}\n`);
     };
     receive(request).then(answer, (err: unknown) => {
       app.log.error({ err }, "Could not store a delivery");

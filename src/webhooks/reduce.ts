@@ -19,15 +19,18 @@ export interface Reduced {
 }
 
 // Only these fields are read. All are ids, states, and the names of accounts, repositories, branches and checks.
+// The schemas that storms consist of are compiled.
 const word = z.string().regex(/^[\w./:+=[\]-]{1,200}$/);
 const number = z.int32().positive();
 const Account = z.object({ login: word, type: word.optional() });
 
-const Envelope = z.object({
-  action: word.optional(),
-  installation: z.object({ id: z.int() }).nullish(),
-  repository: z.object({ id: z.int(), node_id: word, full_name: word }).nullish(),
-});
+const Envelope = z.compile(
+  z.object({
+    action: word.optional(),
+    installation: z.object({ id: z.int() }).nullish(),
+    repository: z.object({ id: z.int(), node_id: word, full_name: word }).nullish(),
+  }),
+);
 type Envelope = z.infer<typeof Envelope>;
 
 /** Only its digest is kept. */
@@ -42,16 +45,20 @@ const IssueComment = z.object({
   issue: Issue.extend({ user: Account.nullish(), pull_request: z.unknown().optional() }),
   comment: Comment,
 });
-const PullRequest = z.object({
-  pull_request: z.object({ number, state: word, merged: z.boolean().nullish(), updated_at: word.nullish() }),
-});
+const PullRequest = z.compile(
+  z.object({
+    pull_request: z.object({ number, state: word, merged: z.boolean().nullish(), updated_at: word.nullish() }),
+  }),
+);
 const NewHead = z.object({ after: word, sender: Account });
 const ThreadComment = z.object({ comment: Comment });
-const Review = z.object({ review: z.object({ state: word.toLowerCase() }) });
+const Review = z.compile(z.object({ review: z.object({ state: word.toLowerCase() }) }));
 const Dependencies = z.object({ blocked_issue: z.object({ number }) });
-const CheckRun = z.object({ check_run: z.object({ id: z.int(), name: text(1000), head_sha: word, status: word }) });
-const CheckSuite = z.object({ check_suite: z.object({ head_sha: word, status: word.nullable() }) });
-const Status = z.object({ sha: word, state: word, context: text(1000), created_at: word });
+const CheckRun = z.compile(
+  z.object({ check_run: z.object({ id: z.int(), name: text(1000), head_sha: word, status: word }) }),
+);
+const CheckSuite = z.compile(z.object({ check_suite: z.object({ head_sha: word, status: word.nullable() }) }));
+const Status = z.compile(z.object({ sha: word, state: word, context: text(1000), created_at: word }));
 const Paths = z.array(z.string()).default([]);
 const Push = z.object({
   ref: text(1000),
