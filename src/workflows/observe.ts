@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { locateRepository } from "../github/access.ts";
 import type { RepositoryRef } from "../github/client.ts";
 import { type Blocker, readSubject } from "../github/snapshot.ts";
@@ -50,7 +51,10 @@ export async function observe(
   }
   // Before a follow-up that this read calls for can replace what it shows.
   if (facts?.kind === "pull_request") await notePullRequest(app, subject, facts);
-  if (facts && !(await transact(app, (tx) => settleSubject(tx, subject, facts, observedAt))))
+  // What was known before the read may have been replaced during it.
+  const isOld =
+    isDeepStrictEqual(facts, known) && isDeepStrictEqual(facts, (await findSubject(app.db, subject))?.facts);
+  if (facts && (isOld || !(await transact(app, (tx) => settleSubject(tx, subject, facts, observedAt)))))
     await countUnchanged(app, ref.id);
   return { repository, head: snapshot.head, facts: snapshot.facts && facts };
 }

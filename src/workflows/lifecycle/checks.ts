@@ -19,16 +19,19 @@ export async function followCheckHints(
 ): Promise<void> {
   const [first, last] = [entries[0], entries.at(-1)];
   if (!first || !last) return;
-  if (!(await hasOpenGoal(app.db, repositoryId))) return markHandled(app.db, entries);
-
-  // A commit that no goal has yet is held too: its checks can report before we have heard of the push.
   const watched = await watchedPullRequests(app.db, repositoryId, revision);
+  // A commit that no goal has yet is held too: its checks can report before we have heard of the push.
+  if (watched.length === 0 && !(await hasOpenGoal(app.db, repositoryId))) return markHandled(app.db, entries);
+
   const hints = entries.flatMap(({ facts }) => (facts as Delivery).check ?? []);
   const onHead = watched.filter(({ facts }) => facts.head === revision);
   const arrived = { first: first.received_at, last: last.received_at };
   const readAt = whenToRead(hints, onHead[0]?.facts.checks ?? [], arrived, app.timers.checks);
   if (readAt > app.clock()) {
-    for (const { id, stage } of onHead) if (stage !== "ci_pending") await transact(app, (tx) => advance(tx, id));
+    for (const { id, stage, facts } of onHead) {
+      const hasNews = hints.some((hint) => !isKnown(hint, facts.checks));
+      if (hasNews && stage !== "ci_pending") await transact(app, (tx) => advance(tx, id));
+    }
     return wake(app, "lifecycle", first.subject, readAt);
   }
   await handleEntries(app, entries, async () => {

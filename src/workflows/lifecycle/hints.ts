@@ -3,7 +3,7 @@ import { issuesLinkedTo } from "../../kernel/goals.ts";
 import { leaveNote } from "../../kernel/inbox.ts";
 import { markOf } from "../../kernel/marks.ts";
 import { findRepository, repositoriesOf } from "../../kernel/repositories.ts";
-import { findSubject, parseSubjectKey, subjectKey } from "../../kernel/subjects.ts";
+import { findSubject, parseSubjectKey, type Subject, subjectKey } from "../../kernel/subjects.ts";
 import { transact } from "../../kernel/transaction.ts";
 import type { SubjectFacts } from "../../platform/documents.ts";
 import type { App } from "../app.ts";
@@ -37,15 +37,7 @@ async function lookAtSubject(app: App, repositoryId: number, number: number, hin
   const subject = { repositoryId, number };
   const ref = hints.map(repositoryOf).findLast(Boolean) ?? (await findRepository(app.db, repositoryId));
   if (!ref) return;
-  const actions = hints.flatMap(({ event, action }) => (event === "pull_request" && action ? action : []));
-  if (actions.length > 0) {
-    await transact(app, async (tx) => {
-      for (const issue of await issuesLinkedTo(tx.db, subject))
-        await leaveNote(tx, "lifecycle", subjectKey({ repositoryId, number: issue }));
-      if (actions.some((action) => NEW_HEAD.includes(action)))
-        await leaveNote(tx, "config", subjectKey(subject), hints.findLast(repositoryOf));
-    });
-  }
+  await passOn(app, subject, hints);
   if (!(await findSubject(app.db, subject))) return;
   await notePushes(app, subject, hints);
   await app.github.budget?.admitBackground(ref.installation_id);
@@ -53,6 +45,19 @@ async function lookAtSubject(app: App, repositoryId: number, number: number, hin
   for (const { reporterReply } of hints) if (reporterReply) await resumeForReporter(app, subject, reporterReply);
   if (facts && (isUnsettled(facts) || hints.some((hint) => isAhead(hint, facts))))
     throw new Lagging("GitHub's API is behind.");
+}
+
+/** A pull request's news is also news for the issues that it is linked to, and a new head may change the config. */
+async function passOn(app: App, subject: Subject, hints: Delivery[]): Promise<void> {
+  const actions = hints.flatMap(({ event, action }) => (event === "pull_request" && action ? action : []));
+  if (actions.length === 0) return;
+  const issues = await issuesLinkedTo(app.db, subject);
+  const hasNewHead = actions.some((action) => NEW_HEAD.includes(action));
+  if (issues.length === 0 && !hasNewHead) return;
+  await transact(app, async (tx) => {
+    for (const number of issues) await leaveNote(tx, "lifecycle", subjectKey({ ...subject, number }));
+    if (hasNewHead) await leaveNote(tx, "config", subjectKey(subject), hints.findLast(repositoryOf));
+  });
 }
 
 /** GitHub sends no event when it has worked a merge out. */
