@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { startWorkers } from "../../workers/index.ts";
 import { loadChat } from "../chat/config.ts";
 import { Mirrors } from "../git/mirror.ts";
@@ -14,6 +15,9 @@ import { openStorage } from "../platform/storage/storage.ts";
 import type { App } from "../workflows/app.ts";
 import { adoptOperatorLimits } from "../workflows/operator-limits.ts";
 import { startServer } from "./server.ts";
+
+// On a machine with memory to spare, V8 lets the heap grow to four times what is live before it collects.
+setFlagsFromString("--heap-growing-percent=50");
 
 export interface Service {
   app: App;
