@@ -1,11 +1,9 @@
-import { connectPostgres, postgresDatabase } from "../../../src/platform/storage/scaled/postgres.ts";
 import { type Figure, milliseconds } from "../figures.ts";
 import { callTurns, FIX_CONFIG } from "../main-job.ts";
-import { type Env, type Processes, withProcesses } from "../processes.ts";
-import { seedGoals } from "../seed-goals.ts";
+import { type Processes, withProcesses } from "../processes.ts";
 import { maintainerOf } from "./pull-requests.ts";
 import { interleave, mustEqual } from "./rounds.ts";
-import { countRows, queryOf, until, untilSettled } from "./stage.ts";
+import { countRows, queryOf, type Stage, until, untilSettled } from "./stage.ts";
 
 const [WARM_UP, ROUNDS] = [10, 41];
 const REPOSITORIES = 100;
@@ -36,26 +34,25 @@ async function deployment(processes: Processes, tasks: number) {
   await untilSettled(database);
   await withWorkers.stop();
 
-  await addWaitingTasks(env, tasks - real);
+  await addWaitingTasks(database, tasks - real);
   mustEqual("Open tasks", await countRows(database, "tasks where state in ('gated', 'throttled', 'eligible')"), tasks);
   await processes.serve(env, "--no-workers");
   return () => milliseconds(() => callTurns(env, "claim"));
 }
 
-/** All older than the real ones: nine in ten gated or throttled, and the rest eligible but behind them in line. */
-async function addWaitingTasks(env: Env, count: number) {
-  const pool = connectPostgres(`${env.DATABASE_URL}`, { max: 1 });
-  const repositories = Array.from({ length: REPOSITORIES }, (_, n) => ({ id: 1e9 + n, full_name: `others/${n}` }));
-  const [seeded, lot] = ["repository_id >= 1e9", "abs(hashtext(id::text) % 20)"];
-  try {
-    await seedGoals(postgresDatabase(pool), repositories, count);
-    await pool.unsafe(`update goals set ended_at = null, ending = null, stage = 'queued' where ${seeded}`);
-    await pool.unsafe(`
-      update tasks set state = case when ${lot} < 9 then 'gated' when ${lot} < 18 then 'throttled' else 'eligible' end,
-        fair_order = case when ${lot} < 18 then 0 else 1000 end
-      where ${seeded}`);
-    await pool.unsafe("vacuum analyze goals, tasks");
-  } finally {
-    await pool.end();
-  }
+/** Copies of a real goal, all older: nine in ten gated or throttled, and the rest eligible but behind it in line. */
+async function addWaitingTasks({ query }: Pick<Stage, "query">, count: number) {
+  const copy = (table: string, copies: number, changes: string) =>
+    query(`
+      insert into ${table} select made.*
+      from (select ${table} as model from ${table} order by ctid limit 1) real, generate_series(1, ${copies}) n,
+        jsonb_populate_record(model, jsonb_build_object(${changes})) made`);
+  const [id, old] = ["md5(n::text)", "'created_at', '2020-01-01'"];
+  const home = `'repository_id', 1000000001 + n % ${REPOSITORIES}`;
+  const state = "case when n % 20 < 9 then 'gated' when n % 20 < 18 then 'throttled' else 'eligible' end";
+  const place = "case when n % 20 < 18 then 0 else 1000 + n end";
+  await copy("repositories", REPOSITORIES, "'id', 1000000000 + n, 'full_name', 'others/' || n");
+  await copy("goals", count, `'id', ${id}, ${home}, ${old}, 'number', n`);
+  await copy("tasks", count, `'id', ${id}, ${home}, ${old}, 'goal_id', ${id}, 'state', ${state}, 'fair_order', ${place}`);
+  await query("vacuum analyze");
 }
