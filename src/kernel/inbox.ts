@@ -6,18 +6,19 @@ import { forgetFailures } from "./failures.ts";
 import type { Database, Tx } from "./transaction.ts";
 
 export type Entry = Row<"inbox">;
-export type NewEntry = Insertable<Schema["inbox"]>;
+export type NewEntry = Omit<Insertable<Schema["inbox"]>, "attempts">;
 
 /** Begins the id of our own notes. A delivery's id has no colon. */
 const NOTE = "note:";
 
 /** An id that is already there is a repeated delivery, and changes nothing. */
 export async function addEntries(db: Database, entries: NewEntry[]): Promise<void> {
-  await db
-    .insertInto("inbox")
-    .values(entries)
-    .onConflict((row) => row.doNothing())
-    .execute();
+  // One parameter for any number of rows, so that the statement is prepared once and takes one round trip.
+  await sql`
+    insert into inbox (id, queue, subject, facts, received_at, due_at)
+    select id, queue, subject, facts, received_at, due_at
+    from jsonb_populate_recordset(null::inbox, ${JSON.stringify(entries)}::text::jsonb)
+    on conflict do nothing`.execute(db);
 }
 
 /** A wake-up that survives a crash or a wiped queue, because it commits with the change that calls for it. */
