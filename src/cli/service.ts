@@ -16,9 +16,6 @@ import type { App } from "../workflows/app.ts";
 import { adoptOperatorLimits } from "../workflows/operator-limits.ts";
 import { startServer } from "./server.ts";
 
-// On a machine with memory to spare, V8 lets the heap grow to four times what is live before it collects.
-setFlagsFromString("--heap-growing-percent=50");
-
 export interface Service {
   app: App;
   /** Absent in a process that only works. */
@@ -74,7 +71,11 @@ export async function startService(
     };
     await Promise.all([app.github.probot.ready(), adoptOperatorLimits(app)]);
     const url = roles.server ? await startServer({ app, storage, settings, credentials, cleanup }) : undefined;
-    if (roles.workers) await startWorkers(app);
+    if (roles.workers) {
+      // On a machine with memory to spare, V8 lets their garbage grow to three times what is live before it collects.
+      setFlagsFromString("--heap-growing-percent=50");
+      await startWorkers(app);
+    }
     return { app, url, close: () => cleanup.run() };
   } catch (error) {
     await cleanup.run();

@@ -53,6 +53,10 @@ async function addWaitingTasks({ query }: Pick<Stage, "query">, count: number) {
   const place = "case when n % 20 < 18 then 0 else 1000 + n end";
   await copy("repositories", REPOSITORIES, "'id', 1000000000 + n, 'full_name', 'others/' || n");
   await copy("goals", count, `'id', ${id}, ${home}, ${old}, 'number', n`);
-  await copy("tasks", count, `'id', ${id}, ${home}, ${old}, 'goal_id', ${id}, 'state', ${state}, 'fair_order', ${place}`);
+  await copy(
+    "tasks",
+    count,
+    `'id', ${id}, ${home}, ${old}, 'goal_id', ${id}, 'state', ${state}, 'fair_order', ${place}`,
+  );
   await query("vacuum analyze");
 }
