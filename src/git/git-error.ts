@@ -31,6 +31,8 @@ const OUTAGES: [RegExp, string][] = [
   [/too slow|timed out/, "the remote stopped answering"],
   [/early EOF|hung up|disconnect|Empty reply|Connection reset|transfer closed/, "the connection was lost"],
   [/Permission denied|Read-only file system|insufficient permission/, "the mirror's folder is not writable"],
+  [/Cannot allocate|[Oo]ut of memory|cannot fork|Too many open files/, "the machine is out of memory or processes"],
+  [/unable to access 'http|RPC failed/, "the transfer failed"],
 ];
 
 function httpStatus(stderr: string): number | undefined {
@@ -54,4 +56,7 @@ export function explainFailure(command: string, stderr: string): GitError {
 }
 
 /** A git command that was stopped because it ran too long or printed too much. */
-export class GitLimitError extends GitError {}
+export class GitLimitError extends GitError {
+  /** A stalled remote or an overloaded machine looks just like this. */
+  override readonly isOutage = true;
+}

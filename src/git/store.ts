@@ -13,10 +13,10 @@ import { git } from "./run-git.ts";
 const IDENTITY_FILE = "identity";
 const ATTEMPTS = 3;
 
-/** Node's file errors name the path. */
+/** Node's file errors name the path. A failed write to an open file has none, and is the disk's fault just the same. */
 export function withoutPath(error: unknown): unknown {
-  if (!(error instanceof Error && "path" in error && "code" in error)) return error;
-  return new GitError(`The mirror's folder cannot be used (${error.code}).`);
+  if (!(error instanceof Error && "syscall" in error && "code" in error)) return error;
+  return new GitError(`The mirror's folder cannot be used (${error.code}).`, { isOutage: true });
 }
 
 const isDamage = (error: unknown): boolean => error instanceof GitError && error.damaged;

@@ -1,5 +1,5 @@
 import { type Insertable, type Kysely, type Selectable, sql } from "kysely";
-import type { Schema } from "../platform/schema.ts";
+import type { Row, Schema } from "../platform/schema.ts";
 import type { UpkeepTables } from "../platform/tables/upkeep.ts";
 import type { ParkedSelection, WorkKind } from "../protocol/upkeep.ts";
 import type { Scope } from "./health.ts";
@@ -99,6 +99,15 @@ export function listParked(
 export function lockParked({ db }: Tx, { ids }: ParkedSelection): Promise<Failure[]> {
   const parked = withFailures(db).selectFrom("failures").selectAll().where("parked_at", "is not", null);
   return (ids === "all" ? parked : parked.where("id", "in", ids)).orderBy("id").forUpdate().execute();
+}
+
+export function entriesBehind(db: Database, failures: Failure[]): Promise<Row<"inbox">[]> {
+  const ids = failures.filter(({ kind }) => kind === "entry").map(({ key }) => key);
+  return db
+    .selectFrom("inbox")
+    .selectAll()
+    .where((eb) => eb("id", "=", eb.fn.any(eb.val(ids))))
+    .execute();
 }
 
 /** The row stays, since it is what brings the goal back to a worker. */

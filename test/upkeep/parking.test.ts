@@ -1,10 +1,12 @@
 import { sql } from "kysely";
 import { afterEach, describe, expect, test, vi } from "vitest";
-import { explainFailure } from "../../src/git/git-error.ts";
+import { explainFailure, GitLimitError } from "../../src/git/git-error.ts";
+import { withoutPath } from "../../src/git/store.ts";
 import { Refusal } from "../../src/github/errors.ts";
 import { addEntries, leaveNote } from "../../src/kernel/inbox.ts";
 import { reconsiderGoals } from "../../src/kernel/repositories.ts";
 import { transact } from "../../src/kernel/transaction.ts";
+import { MemoryError } from "../../src/memory/provider.ts";
 import { DatabaseError } from "../../src/platform/storage/database-error.ts";
 import { afterFailure, type Cause } from "../../src/policy/parking.ts";
 import { diagnose } from "../../src/workflows/upkeep/failure.ts";
@@ -41,7 +43,14 @@ test.each([
   [new DatabaseError({ code: "40P01", message: "private" }), "outage"],
   [new DatabaseError({ code: "23505", message: "private" }), "fault"],
   [explainFailure("push", "fatal: Failed to connect to private"), "outage"],
+  [explainFailure("push", "fatal: unable to access 'https://private/': Send failure: Broken pipe"), "outage"],
+  [explainFailure("fetch", "error: RPC failed; curl 92 HTTP/2 stream 0 was not closed cleanly: private"), "outage"],
+  [explainFailure("fetch", "error: cannot fork() for private: Resource temporarily unavailable"), "outage"],
+  [new GitLimitError("git push took more than 600 seconds."), "outage"],
+  [withoutPath(Object.assign(new Error("private"), { code: "ENOSPC", syscall: "mkdir", path: "private" })), "outage"],
+  [withoutPath(Object.assign(new Error("private"), { code: "ENOSPC", syscall: "write" })), "outage"],
   [explainFailure("fetch", "fatal: not our ref private"), "fault"],
+  [new MemoryError("OpenViking did not answer.", { cause: new Error("private") }), "outage"],
   [new Refusal("No."), "refusal"],
   [new TypeError("private"), "fault"],
   ["private", "fault"],
@@ -91,6 +100,15 @@ describe("an entry", () => {
     await anHourLater();
     await repo.reach(kept, "queued");
     expect(await repo.hasGoal(dropped)).toBe(false);
+  });
+
+  test("that is dropped while it waits for its hourly try is not carried out", async () => {
+    await run(`insert into inbox (id, queue, subject, facts, attempts, received_at, due_at)
+      values ('revived', 'commands', '1:1', '{}', 6, now(), now() + interval '1 minute')`);
+    await run(`insert into failures (kind, key, queue, tries, faults, error, parked_at, retry_at)
+      values ('entry', 'revived', 'commands', 6, 0, '', now(), now())`);
+    expect(await world.operator("POST", "/parked/drop", { ids: "all" })).toEqual({ count: 1 });
+    expect((await run("select due_at from inbox where id = 'revived'")).rows).toEqual([{ due_at: null }]);
   });
 
   test("outlasts an outage: it is parked only after 30 tries, and comes back by itself", async () => {

@@ -2,6 +2,7 @@ import { GitError } from "../../git/git-error.ts";
 import { classify, statusOf } from "../../github/errors.ts";
 import { failuresOf, type NewFailure, saveFailure } from "../../kernel/failures.ts";
 import type { Tx } from "../../kernel/transaction.ts";
+import { MemoryError } from "../../memory/provider.ts";
 import { DatabaseError } from "../../platform/storage/database-error.ts";
 import { afterFailure, type Cause, type Plan } from "../../policy/parking.ts";
 
@@ -24,6 +25,7 @@ export function diagnose(error: unknown, now: Date): Diagnosis {
     const text = `A database statement failed (${error.code ?? "no answer"}).`;
     return { cause: error.isOutage ? "outage" : "fault", text };
   }
+  if (error instanceof MemoryError) return { cause: "outage", text: error.message.slice(0, LONGEST_TEXT) };
   const status = statusOf(error);
   if (error instanceof GitError) return { cause: error.isOutage || status ? "outage" : "fault", text: error.message };
   if (status) return { cause: "outage", text: `A request failed with HTTP ${status}, or got no answer.` };

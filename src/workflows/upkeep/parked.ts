@@ -1,7 +1,14 @@
 import { findEffect, hastenEffect, rearmEffect } from "../../kernel/effects.ts";
-import { type Failure, forgetFailures, listParked, lockParked, restartGoalFailure } from "../../kernel/failures.ts";
+import {
+  entriesBehind,
+  type Failure,
+  forgetFailures,
+  listParked,
+  lockParked,
+  restartGoalFailure,
+} from "../../kernel/failures.ts";
 import type { Scope } from "../../kernel/health.ts";
-import { restartEntry } from "../../kernel/inbox.ts";
+import { markHandled, restartEntry } from "../../kernel/inbox.ts";
 import { type Store, type Tx, transact } from "../../kernel/transaction.ts";
 import type { Parked, ParkedSelection } from "../../protocol/upkeep.ts";
 
@@ -50,6 +57,8 @@ export function dropParked(store: Store, selection: ParkedSelection): Promise<nu
     // A goal, or a write that is still wanted, would only fail again out of sight.
     const droppable = (await lockParked(tx, selection)).filter(({ kind, retry_at }) => kind === "entry" || !retry_at);
     for (const { kind, key } of droppable) await forgetFailures(tx.db, kind, [key]);
+    // An entry that a sweep has just revived would otherwise still be carried out.
+    await markHandled(tx.db, await entriesBehind(tx.db, droppable));
     return droppable.length;
   });
 }
