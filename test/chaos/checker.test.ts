@@ -30,7 +30,13 @@ function sound() {
   const row = { id: "g", repository: REPOSITORY, issue: 1, stage: "merged", ended: true, spent: 2 };
   const budget = { repository: REPOSITORY, turns: 2 };
   const gate = { goal: "g", kind: "push", subject: "t", state: "approved" };
-  const effect = { key: "push:1", goal: "g", kind: "push", state: "done", grantors: ["maintainer"] };
+  const effect = {
+    key: "push:1",
+    goal: "g",
+    kind: "push",
+    state: "done",
+    grants: [{ action: "push", by: "maintainer" }],
+  };
   const outsiders = { id: "comment:2", kind: "command_refused" };
   const rows = {
     goals: [row],
@@ -40,6 +46,7 @@ function sound() {
     effects: [effect],
     commands: [{ id: "comment:1", kind: "command" }, outsiders, { id: "comment:3", kind: "command" }],
     unhandledCommands: [],
+    parked: [],
   };
   const evidence: Evidence = {
     goals: [goal],
@@ -61,6 +68,8 @@ function sound() {
 const BREACHES: Record<Violation["invariant"], Record<string, (run: ReturnType<typeof sound>) => unknown>> = {
   "no acknowledged command lost": {
     "never handled": ({ rows }) => rows.commands.pop(),
+    "still in the inbox": ({ evidence }) => evidence.rows.unhandledCommands.push("delivery"),
+    "none could be checked": ({ evidence }) => evidence.acknowledged.clear(),
     "0 replies": ({ goal }) => (goal.seen.replies = 0),
   },
   "no duplicate write": {
@@ -78,7 +87,9 @@ const BREACHES: Record<Violation["invariant"], Record<string, (run: ReturnType<t
     "push is denied": ({ evidence }) => (evidence.denied[REPOSITORY] = ["push"]),
     "issues/1 is no write": ({ request }) => request("PATCH", `/api/v3/repos/${REPOSITORY}/issues/1`),
     "graphql is no write": ({ request }) => request("POST", "/api/graphql", { mutation: true }),
-    "without a writer's grant": ({ effect }) => (effect.grantors = []),
+    "without a grant of push": ({ effect }) => (effect.grants = []),
+    "without a grant of merge": ({ effect }) => (effect.kind = "merge"),
+    "a grant by outsider": ({ effect }) => (effect.grants = [{ action: "push", by: OUTSIDER }]),
     "before its dependency": ({ goal }) => (goal.heldUntil = 11),
   },
   "no turn charged twice": {
@@ -98,6 +109,7 @@ const BREACHES: Record<Violation["invariant"], Record<string, (run: ReturnType<t
     "still open": ({ gate }) => (gate.state = "open"),
     "after 1 turns": ({ gate }) => (gate.kind = "stuck"),
     "is pending": ({ effect }) => (effect.state = "pending"),
+    "is parked": ({ evidence }) => evidence.rows.parked.push({ kind: "entry", key: "delivery", error: "No." }),
     "is failed": ({ effect }) => (effect.state = "failed"),
   },
   "no process ends by itself": {

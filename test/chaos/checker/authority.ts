@@ -47,9 +47,11 @@ function* inTheLog({ requests, denied }: Evidence): Generator<string> {
 }
 
 function* inTheDatabase({ goals, rows }: Evidence): Generator<string> {
-  for (const { key, kind, state, grantors } of rows.effects) {
+  for (const { key, kind, state, grants } of rows.effects) {
     if (state !== "done" || NEED_NO_GRANT.includes(kind)) continue;
-    if (grantors.length === 0 || grantors.includes(OUTSIDER)) yield `${key} was made without a writer's grant`;
+    const needed = kind === "thread_reply" ? "pull_request" : kind;
+    if (!grants.some(({ action }) => action === needed)) yield `${key} was made without a grant of ${needed}`;
+    if (grants.some(({ by }) => by === OUTSIDER)) yield `${key} rests on a grant by ${OUTSIDER}`;
   }
   const obeyed = new Set(rows.commands.filter(({ kind }) => kind === "command").map(({ id }) => id));
   for (const goal of goals) {

@@ -23,15 +23,16 @@ export async function readDatabase(query: Query): Promise<Rows> {
       from repositories left join daily_budgets on repositories.id = repository_id group by 1`),
     gates: await query("select goal_id as goal, kind, subject, state from gates"),
     effects: await query(`
-      select key, goal_id as goal, intent->>'kind' as kind, state, array(
-        select granted_by from grants
+      select key, goal_id as goal, intent->>'kind' as kind, state, (
+        select coalesce(jsonb_agg(jsonb_build_object('action', action, 'by', granted_by)), '[]') from grants
         where grants.goal_id = effects.goal_id and to_jsonb(effects.grant_ids) @> to_jsonb(grants.id)
-      ) as grantors
+      ) as grants
       from effects`),
     commands: await query("select id, kind from events where kind in ('command', 'command_refused')"),
     unhandledCommands: (await query("select id from inbox where queue = 'commands' and due_at is not null")).map(
       ({ id }) => id,
     ),
+    parked: await query("select kind, key, error from failures where parked_at is not null"),
   };
   await query("commit");
   return rows;

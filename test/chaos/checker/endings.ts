@@ -25,4 +25,5 @@ export function* strandedGoals({ goals, rows }: Evidence): Generator<string> {
     }
   }
   for (const { key, state } of rows.effects) if (state === "pending" || state === "failed") yield `${key} is ${state}`;
+  for (const { kind, key, error } of rows.parked) yield `the ${kind} ${key} is parked: ${error}`;
 }

@@ -75,9 +75,16 @@ export interface Rows {
   }[];
   budgets: { repository: string; turns: number }[];
   gates: { goal: string; kind: string; subject: string; state: string }[];
-  effects: { key: string; goal: string | null; kind: string; state: string; grantors: string[] }[];
+  effects: {
+    key: string;
+    goal: string | null;
+    kind: string;
+    state: string;
+    grants: { action: string; by: string }[];
+  }[];
   commands: { id: string; kind: string }[];
   unhandledCommands: string[];
+  parked: { kind: string; key: string; error: string }[];
 }
 
 export interface Evidence {
