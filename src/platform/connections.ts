@@ -5,6 +5,9 @@ import { SECOND } from "./clock.ts";
 export const MAX_CONNECTIONS = 5000;
 export const MAX_PIPELINED = 32;
 export const MAX_HEADER_BYTES = 16 * 1024;
+/** A body is held whole before its signature can be checked, so anybody could fill the memory with unfinished ones. */
+export const MAX_ARRIVING_BYTES = 256 * 1024 * 1024;
+const ARRIVALS_CHECK = SECOND / 10;
 const HEADERS_TIMEOUT = 20 * SECOND;
 /** As long as the runner allows for an upload. */
 const REQUEST_TIMEOUT = 120 * SECOND;
@@ -16,8 +19,8 @@ const KEEP_ALIVE = 75 * SECOND;
  * so idle sockets could lock everybody out; here they make room.
  */
 export function limitedServer(serve: RequestListener): Server {
-  /** Oldest first, each with the answers that it is still owed. */
-  const connections = new Map<Socket, Set<ServerResponse>>();
+  /** Least recently used first, each with the answers that it is owed and how much it had sent before each. */
+  const connections = new Map<Socket, Map<ServerResponse, number>>();
   const server = createServer({
     keepAliveTimeout: KEEP_ALIVE,
     maxHeaderSize: MAX_HEADER_BYTES,
@@ -28,7 +31,7 @@ export function limitedServer(serve: RequestListener): Server {
 
   function closeOldestIdle(): void {
     for (const [socket, owed] of connections) {
-      const [first] = owed;
+      const [first] = owed.keys();
       if (first?.req.complete && !first.writableEnded) continue;
       connections.delete(socket);
       socket.destroy();
@@ -36,15 +39,35 @@ export function limitedServer(serve: RequestListener): Server {
     }
   }
 
+  /** Keeps the smallest, as nearly every real body is small. */
+  function closeLargestArrivals(): void {
+    const arrivals: { socket: Socket; bytes: number }[] = [];
+    for (const [socket, owed] of connections) {
+      for (const [{ req }, before] of owed)
+        if (!req.complete) arrivals.push({ socket, bytes: socket.bytesRead - before });
+    }
+    let total = 0;
+    for (const { socket, bytes } of arrivals.sort((one, other) => one.bytes - other.bytes)) {
+      total += bytes;
+      if (total > MAX_ARRIVING_BYTES) socket.destroy();
+    }
+  }
+
+  server.once("listening", () => {
+    const timer = setInterval(closeLargestArrivals, ARRIVALS_CHECK);
+    server.once("close", () => clearInterval(timer));
+  });
   server.on("connection", (socket: Socket) => {
-    connections.set(socket, new Set());
+    connections.set(socket, new Map());
     socket.once("close", () => connections.delete(socket));
     if (connections.size > MAX_CONNECTIONS) closeOldestIdle();
   });
   return server.on("request", (request, response) => {
     const owed = connections.get(request.socket);
     if (!owed || owed.size === MAX_PIPELINED) return void request.socket.destroy();
-    owed.add(response);
+    // A proxy's connections are both the oldest and the busiest.
+    connections.delete(request.socket);
+    connections.set(request.socket, owed.set(response, request.socket.bytesRead));
     response.on("close", () => owed.delete(response));
     serve(request, response);
   });

@@ -1,0 +1,42 @@
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { PassThrough } from "node:stream";
+import { expect, onTestFinished, test } from "vitest";
+import { limitedServer, MAX_ARRIVING_BYTES, MAX_CONNECTIONS } from "../../src/platform/connections.ts";
+import { head, hearing, rawConnection, rawConnections } from "../acceptance/raw-http.ts";
+
+async function listening() {
+  const server = limitedServer((request, response) => request.resume().on("end", () => response.end("whole")));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return { server, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
+}
+
+test("an upload on the oldest connection outlasts the idle ones that came after it", async () => {
+  const { server, url } = await listening();
+  const open = () => {
+    const stream = new PassThrough();
+    server.emit("connection", stream);
+    return stream;
+  };
+  const [proxy] = await Promise.all([rawConnection(url), once(server, "connection")]);
+  const idle = Array.from({ length: MAX_CONNECTIONS - 1 }, open);
+
+  proxy.socket.write(`${head("POST /", { "content-length": 2 })}a`);
+  await once(server, "request");
+  open();
+  proxy.socket.write("b");
+  expect(idle.filter(({ destroyed }) => destroyed)).toHaveLength(1);
+  await expect.poll(() => proxy.heard).toContain("whole");
+});
+
+test("unfinished bodies are cut off past their common limit, and a small slow one is not", async () => {
+  const { url } = await listening();
+  const slow = await rawConnection(url, `${head("POST /", { "content-length": 2 })}a`);
+  const part = Buffer.alloc(Math.floor(MAX_ARRIVING_BYTES / 10.5));
+  const large = await rawConnections(url, 11, head("POST /", { "content-length": part.length + 1 }), part);
+  await expect.poll(() => large.filter(({ closed }) => closed).length).toBe(1);
+  for (const { socket } of [slow, ...large]) socket.write("b");
+  await expect.poll(() => hearing([slow, ...large], "whole").length).toBe(11);
+  expect(slow.heard).toContain("whole");
+});
