@@ -51,7 +51,11 @@ function isInstalled() {
 
 function install() {
   console.error("Installing dependencies…");
-  run("npm", ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund"], 2);
+  run(
+    "npm",
+    ["ci", "--include=dev", "--include=optional", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"],
+    2,
+  );
 }
 
 // In place, so that a process running from the output keeps finding its files. Types are `npm run typecheck`'s job.

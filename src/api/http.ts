@@ -32,6 +32,10 @@ export function failure(
   return new HTTPException(status, { res: Response.json(body, { status, headers }) });
 }
 
+export function notInstalled(name: string): HTTPException {
+  return failure(404, "unknown_repository", `The App is not installed on ${name}, or does not serve it.`);
+}
+
 export function bearerToken(context: Context): string {
   return /^bearer +(\S+)$/i.exec(context.req.header("authorization") ?? "")?.[1] ?? "";
 }

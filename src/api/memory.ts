@@ -10,7 +10,7 @@ import { type App, serves } from "../workflows/app.ts";
 import { forgetMemory, listMemory, searchMemory } from "../workflows/memory/manage.ts";
 import { explainSyncFailure, previewSync } from "../workflows/memory/sync.ts";
 import { refreshRepository } from "../workflows/observe-repository.ts";
-import { errors, failure, json, readJson, valid } from "./http.ts";
+import { errors, failure, json, notInstalled, readJson, valid } from "./http.ts";
 import { GoalParams, type OperatorRoute } from "./operator-route.ts";
 
 const params = GoalParams.omit({ number: true });
@@ -82,6 +82,6 @@ async function repositoryIn(app: App, context: Context): Promise<Repository> {
   const known = await findRepositoryByName(app.db, name);
   if (known) return known;
   const ref = serves(app, name) && (await locateRepository(app.github, name));
-  if (!ref) throw failure(404, "unknown_repository", `The App is not installed on ${name}, or does not serve it.`);
+  if (!ref) throw notInstalled(name);
   return refreshRepository(app, ref);
 }

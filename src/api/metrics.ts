@@ -5,7 +5,7 @@ import { periodOf, type Scope } from "../policy/metrics/period.ts";
 import { ExportQuery, PeriodQuery } from "../protocol/metrics.ts";
 import type { App } from "../workflows/app.ts";
 import { EXPORTS } from "../workflows/metrics/exports.ts";
-import { errors, failure, valid } from "./http.ts";
+import { errors, failure, notInstalled, valid } from "./http.ts";
 import type { OperatorRoute } from "./operator-route.ts";
 
 const InPeriod = ExportQuery.extend(PeriodQuery.shape);
@@ -33,6 +33,6 @@ export function metricsRoutes(operatorRoute: OperatorRoute, app: App): void {
 async function scopeOf({ db, github }: App, name: string | undefined): Promise<Scope> {
   if (name === undefined) return { repositoryIds: "all" };
   const found = (await findRepositoryByName(db, name)) ?? (await locateRepository(github, name));
-  if (!found) throw failure(404, "unknown_repository", `The App is not installed on ${name}, or it does not exist.`);
+  if (!found) throw notInstalled(name);
   return { repositoryIds: [found.id] };
 }

@@ -16,7 +16,7 @@ import { type GoalView, SEES_ALL, statusOf, viewGoal } from "../workflows/status
 import { THE_OPERATOR } from "../workflows/views/reader.ts";
 import { storyOf } from "../workflows/views/story.ts";
 import { withdrawTokens } from "../workflows/withdraw-tokens.ts";
-import { errors, failure, json, readJson, valid } from "./http.ts";
+import { errors, failure, json, notInstalled, readJson, valid } from "./http.ts";
 import { GoalParams, type OperatorRoute } from "./operator-route.ts";
 
 const TokenParams = z.object({ name: text(64) });
@@ -123,6 +123,6 @@ export function operatorRoutes(operatorRoute: OperatorRoute, app: App): void {
 
 async function installedRepository({ github }: App, name: string): Promise<{ id: number; name: string }> {
   const found = await locateRepository(github, name);
-  if (!found) throw failure(404, "unknown_repository", `The App is not installed on ${name}, or it does not exist.`);
+  if (!found) throw notInstalled(name);
   return { id: found.id, name: found.full_name };
 }

@@ -25,8 +25,7 @@ export function queueBoard({ queues }: App, path: string): Hono {
   const serverAdapter = new HonoAdapter(serveStatic).setBasePath(path);
   createBullBoard({
     queues: queues.inspect().map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })),
-    // The adapter's package brings a copy of the API's types, whose private members make it a stranger to ours.
-    serverAdapter: serverAdapter as unknown as Parameters<typeof createBullBoard>[0]["serverAdapter"],
+    serverAdapter,
     // The embedded workers have no connections of their own, so the board would say that there are none.
     options: { uiConfig: { boardTitle: "Fixloop queues", showWorkers: false } },
   });

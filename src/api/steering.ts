@@ -5,11 +5,11 @@ import { advanceGap, listGaps } from "../kernel/capability-gaps.ts";
 import { findRepositoryByName } from "../kernel/repositories.ts";
 import { transact } from "../kernel/transaction.ts";
 import { MAX_GUIDANCE } from "../policy/commands/table.ts";
-import { text } from "../protocol/fields.ts";
+import { RepositoryName, text } from "../protocol/fields.ts";
 import { CapabilityGap, OpenGate } from "../protocol/status.ts";
 import type { App } from "../workflows/app.ts";
 import { giveOrder, openGates, pauseAll } from "../workflows/operator-orders.ts";
-import { errors, failure, json, readJson, valid } from "./http.ts";
+import { errors, failure, json, notInstalled, readJson, valid } from "./http.ts";
 import type { OperatorRoute } from "./operator-route.ts";
 import { GoalParams } from "./operator-route.ts";
 
@@ -19,14 +19,13 @@ const CommandRequest = z.object({
     .describe("What would follow `/fixloop` in a comment."),
 });
 const CommandReply = z.object({ reply: z.string().describe("Empty if the command simply worked.") });
-const repository = text(140).regex(/^[\w-]+\/[\w.-]+$/, "Expected OWNER/REPO");
 const Pause = z.object({
   target: text(140)
     .regex(/^[\w-]+(\/[\w.-]+)?$/, "Expected OWNER or OWNER/REPO")
     .describe("An account, or one repository."),
   paused: z.boolean(),
 });
-const FixedGap = z.object({ repository, name: text(100).toLowerCase() });
+const FixedGap = z.object({ repository: RepositoryName, name: text(100).toLowerCase() });
 const MOST_GAPS = 1000;
 
 /** What maintainers do by comment, and what only the operator can. */
@@ -98,8 +97,4 @@ async function command(app: App, context: Context): Promise<object> {
   });
   if (!answer) throw notInstalled(`${owner}/${repo}`);
   return answer;
-}
-
-function notInstalled(name: string): Error {
-  return failure(404, "unknown_repository", `The App is not installed on ${name}, or does not serve it.`);
 }

@@ -23,11 +23,21 @@ interface AgentOptions extends HostOptions {
   workDir?: string;
 }
 
-/** Adds the options that choose a coding agent. */
+/** Adds the options that choose a coding agent and confine it. */
 export function hostOptions(command: Command): Command {
   return command
     .addOption(new Option("--host <name>", "the kind of agent (--command alone implies `command`)").choices(HOSTS))
-    .option("--command <cmd>", "the shell command of a `command` or `acp` agent, run in the worktree")
+    .addOption(
+      new Option("--isolation <mode>", "how commands are confined")
+        .choices(["bubblewrap", "none"])
+        .default("bubblewrap"),
+    )
+    .option("--env <name>", "pass a variable on to the agent's command (repeatable)", collect)
+    .option("--mount <path>", "let isolated commands read a file or folder (repeatable)", collect)
+    .option(
+      "--command <cmd>",
+      "the shell command of a `command` or `acp` agent; it runs in the worktree, so name scripts by their full path",
+    )
     .option("--model <name>", "the model for `claude` or `codex` (default: the agent's own)");
 }
 
@@ -51,11 +61,6 @@ export async function hostFrom(options: HostOptions, env: NodeJS.ProcessEnv): Pr
 export function agentCommand(): Command {
   return hostOptions(new Command("agent"))
     .description("claim turns from a Fixloop server, and run them with a coding agent")
-    .addOption(
-      new Option("--isolation <mode>", "how commands are confined")
-        .choices(["bubblewrap", "none"])
-        .default("bubblewrap"),
-    )
     .option("--concurrency <n>", "how many turns run at a time", parseConcurrency, 1)
     .option("--once", "wait up to 30 seconds for one turn, run it, and exit")
     .option(
@@ -63,8 +68,6 @@ export function agentCommand(): Command {
       "claim only these kinds of turn, comma-separated; `verify` alone needs no agent",
       collect,
     )
-    .option("--env <name>", "pass a variable on to the agent's command (repeatable)", collect)
-    .option("--mount <path>", "let isolated commands read a file or folder (repeatable)", collect)
     .option("--work-dir <dir>", "where the cache and worktrees go (default: ~/.cache/fixloop/runner)")
     .addHelpText("after", "\nFIXLOOP_URL names the server. FIXLOOP_TOKEN comes from `fixloop token create NAME`.")
     .action(run);
@@ -104,7 +107,7 @@ function required(name: string, meaning: string): string {
   return value;
 }
 
-function collect(value: string, earlier: string[] = []): string[] {
+export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 

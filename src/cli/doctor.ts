@@ -1,9 +1,7 @@
 import type { Checkup } from "../protocol/doctor.ts";
 import { callServer } from "./operator-client.ts";
 import { type Reporting, report } from "./output.ts";
-import { referencePath } from "./reference.ts";
-
-const REPOSITORY = /^(?:https?:\/\/[^/]+\/)?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
+import { referencePath, repositoryName } from "./reference.ts";
 
 /** Checks the deployment, a repository or one goal. */
 export async function runDoctor(target: string | undefined, options: Reporting): Promise<void> {
@@ -16,7 +14,9 @@ export async function runDoctor(target: string | undefined, options: Reporting):
 
 function queryOf(target: string | undefined): string {
   if (target === undefined) return "";
-  const [owner, repo, number] = (REPOSITORY.exec(target.trim())?.[1] ?? referencePath(target)).split("/");
+  const [owner, repo, number] = (
+    /#|\/(?:issues|pull)\/\d/i.test(target) ? referencePath(target) : repositoryName(target)
+  ).split("/");
   return `?repository=${owner}/${repo}${number ? `&number=${number}` : ""}`;
 }
 

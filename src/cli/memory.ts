@@ -2,6 +2,7 @@ import { Command } from "commander";
 import type { Hit, MemoryListing, MemorySearch, SyncPreview } from "../protocol/memory.ts";
 import { callServer } from "./operator-client.ts";
 import { type Reporting, report, table } from "./output.ts";
+import { repositoryName } from "./reference.ts";
 
 export function memoryCommands(): Command[] {
   const memory = new Command("memory").description("a repository's learning cards, preferences and indexed files");
@@ -39,8 +40,7 @@ export function memoryCommands(): Command[] {
 }
 
 function pathOf(repository: string): string {
-  if (/^[\w-]+\/[\w.-]+$/.test(repository.trim())) return `/memory/${repository.trim()}`;
-  throw new Error(`Expected OWNER/REPO, such as acme/app, and not "${repository}".`);
+  return `/memory/${repositoryName(repository)}`;
 }
 
 function oneLine(text: string): string {

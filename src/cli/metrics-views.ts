@@ -4,6 +4,7 @@ import type { DailyOutput, ImpactRow, MetricsReport, Snapshot, Unit } from "../p
 import { impactCsv, metricsCsv, seriesCsv, snapshotsCsv } from "../workflows/metrics/csv.ts";
 import { callServer } from "./operator-client.ts";
 import { type Reporting, report, table } from "./output.ts";
+import { repositoryName } from "./reference.ts";
 
 export interface MetricsOptions extends Reporting {
   csv?: boolean;
@@ -15,10 +16,8 @@ export interface MetricsOptions extends Reporting {
   impact?: boolean;
 }
 
-const REPOSITORY = /^(?:https?:\/\/[^/]+\/)?([\w-]+\/[\w.-]+?)(?:\.git)?\/?$/;
-
 export function showMetrics(target: string | undefined, options: MetricsOptions): Promise<void> {
-  const repository = target === undefined ? undefined : nameIn(target);
+  const repository = target === undefined ? undefined : repositoryName(target);
   const { days, since, until } = options;
   const query = new URLSearchParams();
   for (const [name, value] of Object.entries({ repository, days, since, until }))
@@ -37,12 +36,6 @@ export function showMetrics(target: string | undefined, options: MetricsOptions)
   if (options.snapshots) return show("/metrics/snapshots", snapshotsCsv, describeSnapshots);
   if (options.impact) return show("/metrics/impact", impactCsv, describeImpact);
   return show("/metrics", metricsCsv, (data) => describeMetrics(repository ?? "All repositories", data));
-}
-
-function nameIn(target: string): string {
-  const [, name] = REPOSITORY.exec(target.trim()) ?? [];
-  if (!name) throw new Error(`Expected OWNER/REPO, such as acme/app, and not "${target}".`);
-  return name;
 }
 
 function cell(value: number | null, unit: Unit = "count", change = false): string {

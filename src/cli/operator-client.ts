@@ -30,6 +30,9 @@ export async function callServer<Reply>(
 async function adminToken(env: NodeJS.ProcessEnv): Promise<string> {
   const token =
     env.FIXLOOP_ADMIN_TOKEN?.trim() || (await (await import("../platform/credentials.ts")).storedAdminToken(env));
-  if (!token) throw new Error("Set FIXLOOP_ADMIN_TOKEN to the operator's token, or run this where the server runs.");
+  if (!token)
+    throw new Error(
+      "Set FIXLOOP_ADMIN_TOKEN to the operator's token, or run this in the server's folder, with its FIXLOOP_DATA_DIR.",
+    );
   return token;
 }

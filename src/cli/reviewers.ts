@@ -2,7 +2,13 @@ import { isAbsolute, posix, relative } from "node:path";
 import { readBase } from "../history/base.ts";
 import { changedFiles, findGitDir, resolveCommit } from "../history/clone.ts";
 import { readFirstFile } from "../history/files.ts";
-import { DEFAULT_CONFIG, MAX_CONFIG_BYTES, parseConfig } from "../policy/config-file.ts";
+import {
+  CONFIG_PATH,
+  DEFAULT_CONFIG,
+  MAX_CONFIG_BYTES,
+  MISNAMED_CONFIG_PATH,
+  parseConfig,
+} from "../policy/config-file.ts";
 import { type Ranking, rankReviewers } from "../policy/reviewers/rank.ts";
 import type { Config } from "../protocol/config.ts";
 import { type Reporting, report } from "./output.ts";
@@ -14,7 +20,6 @@ export interface ReviewersOptions extends Reporting {
   exclude?: string[];
 }
 
-const CONFIG_PATH = ".github/fixloop.yml";
 const MOST_SHOWN = 10;
 
 /** Ranks the reviewers of the named files, or of what HEAD changed, from a local clone. */
@@ -37,7 +42,7 @@ function fromRoot(file: string, repoPath: string): string {
 }
 
 async function readConfig(gitDir: string, revision: string): Promise<Config> {
-  const file = await readFirstFile(gitDir, revision, [CONFIG_PATH, ".github/fixloop.yaml"], MAX_CONFIG_BYTES + 1);
+  const file = await readFirstFile(gitDir, revision, [CONFIG_PATH, MISNAMED_CONFIG_PATH], MAX_CONFIG_BYTES + 1);
   if (!file) return DEFAULT_CONFIG;
   if (file.path !== CONFIG_PATH) throw new Error(`Rename ${file.path} to ${CONFIG_PATH}.`);
   if (file.text === null) throw new Error(`${CONFIG_PATH} is larger than ${MAX_CONFIG_BYTES / 1024} KiB.`);

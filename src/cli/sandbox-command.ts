@@ -1,3 +1,4 @@
+import { shellWords } from "../runner/hosts/program.ts";
 import { type Reporting, report } from "./output.ts";
 import { type SandboxOptions, startSandbox } from "./sandbox.ts";
 import { stopSignal, untilAborted } from "./signals.ts";
@@ -9,7 +10,7 @@ export async function runSandbox(options: SandboxOptions & Reporting): Promise<v
     [
       `# A simulated GitHub is at ${github}. A person's token there is their login.`,
       "# Paste this into another shell to point `fixloop` at the sandbox. Ctrl-C here ends it.",
-      ...Object.entries(env).map(([name, value]) => `export ${name}='${value.replaceAll("'", "'\\''")}'`),
+      ...Object.entries(env).map(([name, value]) => `export ${name}=${shellWords(value)}`),
     ].join("\n"),
   );
   await untilAborted(signal);

@@ -6,7 +6,7 @@ import { createApi } from "../api/api.ts";
 import { TASKS_CHANNEL } from "../kernel/tasks.ts";
 import { pulse, pulseInterval } from "../kernel/uptime.ts";
 import { SECOND } from "../platform/clock.ts";
-import { inTurn, limitedServer } from "../platform/connections.ts";
+import { inTurn, limitedServer, listen } from "../platform/connections.ts";
 import type { Credentials } from "../platform/credentials.ts";
 import type { Settings } from "../platform/settings.ts";
 import type { Cleanup } from "../platform/storage/cleanup.ts";
@@ -40,11 +40,7 @@ export async function startServer({ app, storage, settings, credentials, cleanup
     const isWebhook = request.method === "POST" && request.url?.split("?", 1)[0] === settings.webhookPath;
     (isWebhook ? receiveWebhook : serveApi)(request, response);
   });
-  await once(server.listen(settings.port, settings.host), "listening").catch((error: NodeJS.ErrnoException) => {
-    throw new Error(
-      `Cannot listen on ${settings.host}:${settings.port} (${error.code}). Choose others with HOST and PORT.`,
-    );
-  });
+  await listen(server, settings);
   cleanup.add(() => drain(server, bell));
   cleanup.add(() => closing.abort());
 

@@ -66,6 +66,7 @@ function describeOne(goal: GoalStatus): string {
     ...goal.gates.flatMap(({ kind, question, reasons }) => [`Gate ${kind}: ${question}`, ...indented(reasons)]),
     ...under("Dry run:", goal.wouldWrite),
     `Next: ${goal.nextAction.text}`,
+    ...indented(goal.nextAction.options.map(({ command, effect }) => `/fixloop ${command}, to ${effect}`)),
     ...drafts.flatMap(({ kind, text }) => under(`Held back (${kind}):`, [text.replaceAll("\r\n", "\n").trimEnd()])),
   ].join("\n");
 }

@@ -8,6 +8,14 @@ import { referencePath } from "./reference.ts";
 /** The command line has its own of these names. */
 const TAKEN = ["status", "reviewers", "help"];
 const WHOLE = /^[\w-]+(\/[\w.-]+)?$/;
+const [ALL_OF_IT, ANY_ISSUE] = ["; OWNER/REPO or OWNER for all of it", ", of any issue in the repository"];
+const TARGETS: Record<string, string> = {
+  pause: ALL_OF_IT,
+  resume: ALL_OF_IT,
+  remember: ANY_ISSUE,
+  preferences: ANY_ISSUE,
+  forget: ANY_ISSUE,
+};
 
 /** Every command that a comment can carry, and the operator's lists of what waits for somebody. */
 export function steeringCommands(): Command[] {
@@ -18,10 +26,10 @@ export function steeringCommands(): Command[] {
 }
 
 function orderCommand(name: string, meaning: string): Command {
-  const takesWhole = name === "pause" || name === "resume";
+  const takesWhole = TARGETS[name] === ALL_OF_IT;
   return new Command(name)
     .description(meaning.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, ""))
-    .argument("<target>", `OWNER/REPO#N or a URL${takesWhole ? "; OWNER/REPO or OWNER for all of it" : ""}`)
+    .argument("<target>", `OWNER/REPO#N or a URL${TARGETS[name] ?? ""}`)
     .argument("[words...]", `what follows \`/fixloop ${name}\` in a comment`)
     .option("--json", "print JSON")
     .action(async (target: string, words: string[], options: Reporting) => {

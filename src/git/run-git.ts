@@ -65,7 +65,8 @@ export async function tryGit(gitDir: string, args: string[], options: GitOptions
   const { exitCode, stdout, stderr, timedOut, isMaxBuffer, code } = await subprocess;
   if (timedOut) throw new GitLimitError(`git ${args[0]} took more than ${timeoutMs / 1000} seconds.`);
   if (isMaxBuffer) throw new GitLimitError(`git ${args[0]} gave more than ${maxOutputBytes} bytes.`);
-  if (subprocess.pid === undefined) throw new GitError(`git could not be started (${code}). Is it installed?`);
+  if (subprocess.pid === undefined)
+    throw new GitError(`git could not be started (${code}). Is it installed?`, { isOutage: true });
   return { exitCode, stdout: Buffer.from(stdout), stderr: Buffer.from(stderr).toString() };
 }
 

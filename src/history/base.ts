@@ -13,6 +13,6 @@ export async function readBase(gitDir: string, revision: string, files: string[]
     readFirstFile(gitDir, revision, CODEOWNERS_PATHS, CODEOWNERS_SIZE_LIMIT),
     readFirstFile(gitDir, revision, [".mailmap"], MAILMAP_SIZE_LIMIT),
   ]);
-  if (mailmap?.text === null) throw new HistoryError(".mailmap must be under 3 MB.");
+  if (mailmap?.text === null) throw new HistoryError(".mailmap must be under 3 MiB.");
   return { history, codeowners, mailmap: mailmap?.text };
 }

@@ -1,19 +1,14 @@
-import { type Insertable, type Kysely, type Selectable, sql } from "kysely";
+import { type Insertable, sql } from "kysely";
 import type { Row, Schema } from "../platform/schema.ts";
-import type { UpkeepTables } from "../platform/tables/upkeep.ts";
 import type { ParkedSelection, WorkKind } from "../protocol/upkeep.ts";
 import type { Scope } from "./health.ts";
 import type { Database, Tx } from "./transaction.ts";
 
-export type Failure = Selectable<UpkeepTables["failures"]>;
-export type NewFailure = Insertable<UpkeepTables["failures"]>;
-
-function withFailures(db: Database): Kysely<Schema & UpkeepTables> {
-  return db.withTables<UpkeepTables>();
-}
+export type Failure = Row<"failures">;
+export type NewFailure = Insertable<Schema["failures"]>;
 
 export function failuresOf(db: Database, kind: WorkKind, keys: string[]): Promise<Failure[]> {
-  return withFailures(db)
+  return db
     .selectFrom("failures")
     .selectAll()
     .where("kind", "=", kind)
@@ -24,7 +19,7 @@ export function failuresOf(db: Database, kind: WorkKind, keys: string[]): Promis
 /** Work that is parked stays so, and keeps its date, until it succeeds. */
 export async function saveFailure(db: Database, failure: NewFailure): Promise<void> {
   const parked_at = sql<Date | null>`coalesce(failures.parked_at, excluded.parked_at)`;
-  await withFailures(db)
+  await db
     .insertInto("failures")
     .values(failure)
     .onConflict((row) => row.columns(["kind", "key"]).doUpdateSet({ ...failure, parked_at }))
@@ -32,7 +27,7 @@ export async function saveFailure(db: Database, failure: NewFailure): Promise<vo
 }
 
 export async function parkUntilAsked({ db, now }: Tx, kind: WorkKind, key: string): Promise<void> {
-  await withFailures(db)
+  await db
     .updateTable("failures")
     .set({ parked_at: now, retry_at: null })
     .where("kind", "=", kind)
@@ -41,7 +36,7 @@ export async function parkUntilAsked({ db, now }: Tx, kind: WorkKind, key: strin
 }
 
 export async function forgetFailures(db: Database, kind: WorkKind, keys: string[]): Promise<void> {
-  await withFailures(db)
+  await db
     .deleteFrom("failures")
     .where("kind", "=", kind)
     .where((eb) => eb("key", "=", eb.fn.any(eb.val(keys))))
@@ -51,7 +46,7 @@ export async function forgetFailures(db: Database, kind: WorkKind, keys: string[
 /** A goal that failed in a claim has recovered only once it is claimed, or has nothing left to claim. */
 export async function forgetGoalFailure(db: Database, goalId: string): Promise<void> {
   const claimable = sql<boolean>`exists (select from tasks where goal_id = ${goalId} and state = 'eligible')`;
-  await withFailures(db)
+  await db
     .deleteFrom("failures")
     .where("kind", "=", "goal")
     .where("key", "=", goalId)
@@ -60,7 +55,7 @@ export async function forgetGoalFailure(db: Database, goalId: string): Promise<v
 }
 
 export function failingGoalsIn(db: Database, repositoryId: number): Promise<Failure[]> {
-  return withFailures(db)
+  return db
     .selectFrom("failures")
     .selectAll()
     .where("kind", "=", "goal")
@@ -69,7 +64,7 @@ export function failingGoalsIn(db: Database, repositoryId: number): Promise<Fail
 }
 
 export function goalsToRetry(db: Database, now: Date): Promise<Pick<Failure, "repository_id">[]> {
-  return withFailures(db)
+  return db
     .selectFrom("failures")
     .select("repository_id")
     .distinct()
@@ -84,7 +79,7 @@ export function listParked(
   { repositoryId, numbers }: Scope,
   limit: number,
 ): Promise<(Failure & { parked_at: Date; full_name: string | null })[]> {
-  let query = withFailures(db)
+  let query = db
     .selectFrom("failures")
     .leftJoin("repositories", "repositories.id", "repository_id")
     .selectAll("failures")
@@ -97,7 +92,7 @@ export function listParked(
 
 /** Locked, so that two operators do not act on the same work. */
 export function lockParked({ db }: Tx, { ids }: ParkedSelection): Promise<Failure[]> {
-  const parked = withFailures(db).selectFrom("failures").selectAll().where("parked_at", "is not", null);
+  const parked = db.selectFrom("failures").selectAll().where("parked_at", "is not", null);
   return (ids === "all" ? parked : parked.where("id", "in", ids)).orderBy("id").forUpdate().execute();
 }
 
@@ -113,5 +108,5 @@ export function entriesBehind(db: Database, failures: Failure[]): Promise<Row<"i
 /** The row stays, since it is what brings the goal back to a worker. */
 export async function restartGoalFailure({ db, now }: Tx, id: number): Promise<void> {
   const afresh = { tries: 0, faults: 0, parked_at: null, retry_at: now };
-  await withFailures(db).updateTable("failures").set(afresh).where("id", "=", id).execute();
+  await db.updateTable("failures").set(afresh).where("id", "=", id).execute();
 }

@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import type { Socket } from "node:net";
 import { SECOND } from "./clock.ts";
@@ -6,7 +7,7 @@ export const MAX_CONNECTIONS = 5000;
 export const MAX_PIPELINED = 32;
 export const MAX_HEADER_BYTES = 16 * 1024;
 /** A body is held whole before its signature can be checked, so anybody could fill the memory with unfinished ones. */
-export const MAX_ARRIVING_BYTES = 256 * 1024 * 1024;
+export const MAX_ARRIVING_BYTES = 128 * 1024 * 1024;
 const ARRIVALS_CHECK = SECOND / 10;
 const HEADERS_TIMEOUT = 20 * SECOND;
 /** As long as the runner allows for an upload. */
@@ -79,4 +80,10 @@ export function inTurn(serve: RequestListener): RequestListener {
     if (response.socket) serve(request, response);
     else response.once("socket", () => process.nextTick(serve, request, response));
   };
+}
+
+export async function listen(server: Server, { host, port }: { host: string; port: number }): Promise<void> {
+  await once(server.listen(port, host), "listening").catch((error: NodeJS.ErrnoException) => {
+    throw new Error(`Cannot listen on ${host}:${port} (${error.code}). Choose others with HOST and PORT.`);
+  });
 }

@@ -23,9 +23,10 @@ import type { QueueName } from "./storage/queues.ts";
 import type { BoardsTables } from "./tables/boards.ts";
 import type { MemoryTables } from "./tables/memory.ts";
 import type { MetricsTables } from "./tables/metrics.ts";
+import type { UpkeepTables } from "./tables/upkeep.ts";
 
 /** The tables, as Kysely sees them. */
-export interface Schema extends MetricsTables, BoardsTables, MemoryTables {
+export interface Schema extends MetricsTables, BoardsTables, MemoryTables, UpkeepTables {
   /** Webhook deliveries, and our own notes to a worker. `due_at` is null once an entry is handled. */
   inbox: {
     id: string;

@@ -4,6 +4,7 @@ import type { Ceiling } from "../protocol/config.ts";
 import { ACTIONS, PERMISSIONS } from "../protocol/config.ts";
 import { anyCase, describeProblems } from "../protocol/fields.ts";
 import { MINUTE, SECOND } from "./clock.ts";
+import type { StorageSettings } from "./storage/storage.ts";
 
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
 const SECONDS_PER_DAY = 86_400;
@@ -15,7 +16,7 @@ export interface Settings {
   port: number;
   logLevel: (typeof LOG_LEVELS)[number];
   dataDirectory: string;
-  storage: { kind: "embedded"; directory: string } | { kind: "scaled"; databaseUrl: string; redisUrl: string };
+  storage: StorageSettings;
   github: { webUrl: string; apiUrl: string };
   webhookPath: string;
   chatFile?: string;

@@ -33,7 +33,7 @@ export function webhookReceiver(app: App): (request: IncomingMessage, response: 
     if (!matches(event, IDENTIFIER) || !matches(id, IDENTIFIER))
       return [400, "X-GitHub-Event or X-GitHub-Delivery is missing or malformed."];
     const body = await readBody(request, MAX_WEBHOOK_BYTES);
-    if (body === undefined) return [413, "The body is larger than 25 MB."];
+    if (body === undefined) return [413, "The body is larger than 25 MiB."];
     if (!body || !(await app.github.probot.webhooks.verify(body, signature)))
       return [401, "The signature does not match the body."];
 

@@ -51,12 +51,20 @@ async function putOff(tx: Tx, queue: QueueName, subject: string, entries: Entry[
   const failure = classify(err, tx.now);
   const waitMs = failure.lasting ? 0 : failure.waitMs;
   // An API that is behind, a repository that has left and a rate limit are no failings of the work.
-  if (!(err instanceof Lagging || err instanceof Unreachable || waitMs > 0)) {
+  // A command is never dropped for the first two, though: it is parked.
+  const isRoutine = queue !== "commands" && (err instanceof Lagging || err instanceof Unreachable);
+  if (!isRoutine && waitMs === 0) {
     for (const entry of entries) await countAgainst(tx, queue, entry, diagnose(err, tx.now));
     return;
   }
   const attempts = Math.min(...new Set(entries.map((entry) => entry.attempts)));
-  if (failure.lasting && attempts + 1 >= MOST_REFUSALS) return markHandled(tx.db, entries);
+  const earlier = await failuresOf(
+    tx.db,
+    "entry",
+    entries.map(({ id }) => id),
+  );
+  const refusals = attempts - earlier.reduce((most, { tries }) => Math.max(most, tries), 0);
+  if (failure.lasting && refusals + 1 >= MOST_REFUSALS) return markHandled(tx.db, entries);
   const until = retryAt(tx.now, tx.timers.retryMs, attempts, waitMs);
   await postpone(tx.db, entries, until);
   tx.wake(queue, subject, until);

@@ -6,7 +6,12 @@ import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { MAX_EVENT_BYTES } from "../../src/api/chat.ts";
 import { MAX_BODY_BYTES, MAX_BODY_VALUES } from "../../src/api/http.ts";
 import { CALLS_IN_A_BURST, MAX_FIRST_LOOKUPS, MAX_OPEN_CALLS } from "../../src/api/quotas.ts";
-import { MAX_CONNECTIONS, MAX_HEADER_BYTES, MAX_PIPELINED } from "../../src/platform/connections.ts";
+import {
+  MAX_ARRIVING_BYTES,
+  MAX_CONNECTIONS,
+  MAX_HEADER_BYTES,
+  MAX_PIPELINED,
+} from "../../src/platform/connections.ts";
 import { MAX_COMMANDS, MAX_GUIDANCE } from "../../src/policy/commands/table.ts";
 import { MAX_CONFIG_BYTES } from "../../src/policy/config-file.ts";
 import { MAX_PATCH_BYTES } from "../../src/protocol/result.ts";
@@ -118,6 +123,21 @@ test("bodies, whether they declare their length or not", async () => {
     await expect.poll(() => hearing(hearing(both, "HTTP/1.1 413"), "is larger than").length).toBe(2);
     hangUp(both);
   }
+});
+
+test("many large bodies with wrong signatures crowd out each other, and no command", async () => {
+  const opening = (headers: object) => head(`POST ${world.env.WEBHOOK_PATH}`, { ...UNSIGNED, ...headers });
+  const body = Buffer.alloc(MAX_WEBHOOK_BYTES - 1);
+  const stalled = await rawConnections(url, 40, opening({ "content-length": MAX_WEBHOOK_BYTES }), body);
+  const fitting = Math.floor(MAX_ARRIVING_BYTES / MAX_WEBHOOK_BYTES);
+  await expect.poll(() => stalled.filter(({ socket }) => !socket.destroyed).length).toBeLessThanOrEqual(fitting);
+  await stillServes();
+  hangUp(stalled);
+
+  const crumbs = `${"1\r\na\r\n".repeat(2_000_000)}0\r\n\r\n`;
+  const piecemeal = await rawConnection(url, opening({ "transfer-encoding": "chunked" }), crumbs);
+  await expect.poll(() => piecemeal.heard).toContain("The signature does not match");
+  hangUp([piecemeal]);
 });
 
 test("a patch, what it unpacks to, and a result", async () => {

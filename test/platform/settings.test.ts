@@ -19,6 +19,7 @@ describe("readSettings", () => {
       webhookPath: "/api/github/webhooks",
       timers: {
         leaseMs: 60_000,
+        accessMs: 60_000,
         sweepMs: 15_000,
         monitorMs: 1_500_000,
         retryMs: 2000,

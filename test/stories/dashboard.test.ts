@@ -262,7 +262,7 @@ test("a pull request is proven only while its head is one that was verified", as
     return proof();
   };
   expect(await pushAndVerify({ "test/add.test.js": "// Nothing\n" })).toBe("failed");
-  expect(await pushAndVerify(FIX.files)).toBe("proven");
+  expect(await pushAndVerify({ ...FIX.files, "notes.md": "Mended.\n" })).toBe("proven");
 
   const adopted = await repo.pullRequest();
   await repo.say(adopted, "/fixloop watch");

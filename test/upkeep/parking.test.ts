@@ -2,13 +2,14 @@ import { sql } from "kysely";
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { explainFailure, GitLimitError } from "../../src/git/git-error.ts";
 import { withoutPath } from "../../src/git/store.ts";
-import { Refusal } from "../../src/github/errors.ts";
-import { addEntries, leaveNote } from "../../src/kernel/inbox.ts";
+import { Refusal, Unreachable } from "../../src/github/errors.ts";
+import { addEntries, leaveNote, pendingEntries } from "../../src/kernel/inbox.ts";
 import { reconsiderGoals } from "../../src/kernel/repositories.ts";
 import { transact } from "../../src/kernel/transaction.ts";
 import { MemoryError } from "../../src/memory/provider.ts";
 import { DatabaseError } from "../../src/platform/storage/database-error.ts";
 import { afterFailure, type Cause } from "../../src/policy/parking.ts";
+import { handleEntries } from "../../src/workflows/inbox.ts";
 import { diagnose } from "../../src/workflows/upkeep/failure.ts";
 import { fixloop } from "../support/cli.ts";
 import { useWorld } from "../support/world.ts";
@@ -59,6 +60,17 @@ test.each([
 });
 
 describe("an entry", () => {
+  test("with a command is not dropped for one refusal after a long outage", async () => {
+    const times = { received_at: new Date(), due_at: new Date("2100-01-01") };
+    await addEntries(world.db, [{ id: "tried", queue: "commands", subject: "1:1", facts: {}, ...times }]);
+    await run("update inbox set attempts = 20 where id = 'tried'");
+    const entries = await pendingEntries(world.db, "commands", "1:1");
+    await handleEntries(world.service.app, entries, () => Promise.reject(new Unreachable("Suspended.")));
+    expect((await run("delete from inbox where id = 'tried' and due_at is not null returning attempts")).rows).toEqual([
+      { attempts: 21 },
+    ]);
+  });
+
   test("that always fails is parked, shown everywhere, and lets its batch through", async () => {
     const repo = await world.repo();
     const issue = await repo.start();

@@ -1,6 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { AgentResult } from "../../protocol/result.ts";
+import { shellWords } from "../../runner/hosts/program.ts";
 
 export interface ScriptedFix {
   /** Whole files, by path. */
@@ -25,5 +26,5 @@ writeFileSync(process.env.FIXLOOP_RESULT, JSON.stringify(result));
 export async function writeScriptedAgent(directory: string, fixes: Record<string, ScriptedFix>): Promise<string> {
   const path = join(directory, "agent.mjs");
   await writeFile(path, `const fixes = ${JSON.stringify(fixes)};\n${PROGRAM}`);
-  return `node '${path.replaceAll("'", "'\\''")}'`;
+  return `node ${shellWords(path)}`;
 }

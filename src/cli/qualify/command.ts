@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Command } from "commander";
 import { type HostOptions, hostFrom, hostOptions } from "../agent.ts";
 import { type Reporting, report } from "../output.ts";
 import { stopSignal } from "../signals.ts";
@@ -10,14 +10,8 @@ interface QualifyOptions extends HostOptions, Reporting {
 }
 
 export function qualifyCommand(): Command {
-  const repeatable = (value: string, earlier: string[] = []): string[] => [...earlier, value];
   return hostOptions(new Command("qualify"))
     .description("test a coding agent on four small cases, against a simulated GitHub")
-    .addOption(
-      new Option("--isolation <mode>", "as for `fixloop agent`").choices(["bubblewrap", "none"]).default("bubblewrap"),
-    )
-    .option("--env <name>", "as for `fixloop agent`", repeatable)
-    .option("--mount <path>", "as for `fixloop agent`", repeatable)
     .option("--json", "print JSON")
     .action(run);
 }

@@ -1,4 +1,5 @@
 import { DAY } from "../../platform/clock.ts";
+import { dayOf } from "../metrics/period.ts";
 import type { GoalState } from "./state.ts";
 
 export const ATTEMPTS_PER_TASK = 3;
@@ -8,7 +9,7 @@ export const STALLS_PER_GOAL = 2;
 
 /** Daily budgets follow the UTC calendar. */
 export function budgetDay(now: Date): string {
-  return now.toISOString().slice(0, 10);
+  return dayOf(now);
 }
 
 export function nextBudgetDay(now: Date): Date {

@@ -1,4 +1,5 @@
 import type { MaintainerRoute } from "../../protocol/config.ts";
+import { counted } from "../wording/amounts.ts";
 import type { Claim, Ownership } from "./claims.ts";
 import { DAY, type RankingFacts } from "./facts.ts";
 import type { Evidence, Familiarity } from "./familiarity.ts";
@@ -9,7 +10,6 @@ import type { Scope } from "./weights.ts";
 
 const MOST_NAMED = 3;
 
-const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const folderName = (folder: string): string => folder || "the top folder";
 
 function few(items: Iterable<string | number>): string {
@@ -83,7 +83,7 @@ export function gapHints(facts: RankingFacts, { invalidLines }: Ownership, unres
   const { codeowners, history, files } = facts;
   return [
     files.length === 0 && "No file is changed, so only work across the repository counts.",
-    codeowners?.text === null && `${codeowners.path} is not under 3 MB, so it is ignored, as it is on GitHub.`,
+    codeowners?.text === null && `${codeowners.path} is not under 3 MiB, so it is ignored, as it is on GitHub.`,
     invalidLines.length > 0 && `Invalid lines of ${codeowners?.path} are skipped: ${few(invalidLines)}.`,
     history.shallow && "The clone is shallow, so older work is not counted.",
     unresolved > 0 &&

@@ -59,7 +59,9 @@ export function reviewPacket(story: GoalStory): string {
     section(
       "History",
       bullets(
-        story.timeline.map(({ at, title: what, details }) => [`${at.slice(0, 19)}Z ${what}.`, ...details].join(" ")),
+        story.timeline.map(({ at, title: what, details }) =>
+          [`${at.slice(0, 19)}Z ${what.replace(/(?<![.?])$/, ".")}`, ...details].join(" "),
+        ),
       ),
     ),
   );

@@ -35,7 +35,6 @@ export function rankingReply(candidates: Candidate[], hints: string[]): string {
   );
 }
 
-/** The one place where Fixloop mentions anyone. */
 export function mentionComment(login: string): string {
   return `@${login}, could you review this? Fixloop lacks the permission to request a review here.`;
 }

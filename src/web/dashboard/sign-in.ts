@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { html } from "hono/html";
 import { timingSafeEqual } from "hono/utils/buffer";
@@ -8,6 +7,7 @@ import { MINUTE } from "../../platform/clock.ts";
 import type { Credentials } from "../../platform/credentials.ts";
 import type { App } from "../../workflows/app.ts";
 import { type Html, page } from "../layout.ts";
+import { unguessable } from "../unguessable.ts";
 import {
   CALLBACK_PATH,
   HOME,
@@ -107,8 +107,4 @@ export function signInPage({ client }: Sessions, publicUrl: string | undefined, 
       </form>
     </div>`,
   );
-}
-
-function unguessable(): string {
-  return randomBytes(32).toString("base64url");
 }

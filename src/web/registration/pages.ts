@@ -87,7 +87,7 @@ export function donePage(app: CreatedApp, adminToken: string, serverUrl: string,
       <li>Point the command line at this server, and create a token for a runner.
         <pre>export FIXLOOP_URL=${serverUrl}\nfixloop token create my-runner</pre></li>
       <li>Start the runner with that URL and token, where your coding agent is installed.
-        <pre>export FIXLOOP_TOKEN=…\nfixloop agent --host command --command 'YOUR AGENT'</pre></li>
+        <pre>export FIXLOOP_TOKEN=…\nfixloop agent --host claude</pre></li>
       <li>Comment on an issue.
         <pre>/fixloop fix</pre></li>
     </ol>

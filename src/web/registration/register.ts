@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener, type HttpBindings } from "@hono/node-server";
+import { listen } from "../../platform/connections.ts";
 import { type Credentials, ensureAdminToken, waitForCredentials } from "../../platform/credentials.ts";
 import type { Settings } from "../../platform/settings.ts";
 import { registrationSite } from "./routes.ts";
@@ -25,7 +26,7 @@ export async function register(
     answering.add(new Promise((resolve) => outgoing.once("close", resolve)));
   });
   const server = createServer(getRequestListener(site.fetch, { overrideGlobalObjects: false }));
-  await once(server.listen(settings.port, settings.host), "listening");
+  await listen(server, settings);
   try {
     const { port } = server.address() as AddressInfo;
     announce(`Open this one-time link to register the GitHub App: http://${browsable(settings.host)}:${port}${path}`);

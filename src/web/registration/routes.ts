@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { type Context, Hono } from "hono";
 import { bodyLimit } from "hono/body-limit";
 import { timingSafeEqual } from "hono/utils/buffer";
@@ -6,6 +5,7 @@ import { ensureAdminToken, storeCredentials } from "../../platform/credentials.t
 import { readManifest } from "../../platform/manifest.ts";
 import { Origin, type Settings } from "../../platform/settings.ts";
 import { pageHeaders } from "../layout.ts";
+import { unguessable } from "../unguessable.ts";
 import { type Choices, type Fields, readChoices } from "./choices.ts";
 import { type CreatedApp, completeManifest, convertCode, creationUrl, RETURN_PATH } from "./manifest-flow.ts";
 import { donePage, failurePage, forbiddenPage, formPage, reviewPage } from "./pages.ts";
@@ -39,6 +39,8 @@ export function registrationSite(settings: Settings, holdOpen: (c: Context) => v
   site.get("/healthz", (c) => c.text("ok\n"));
   site.get("/readyz", (c) => c.text(NOT_READY, 503));
   site.post(settings.webhookPath, (c) => c.text(NOT_READY, 503));
+  const message = "The App is not registered yet. Open the link that `fixloop serve` printed.";
+  site.all("/api/v1/*", (c) => c.json({ error: { code: "not_registered", message } }, 503));
 
   site.use(
     FORM_PATH,
@@ -100,8 +102,4 @@ function originInUse(c: Context, publicUrl: string | undefined): string {
   const host = forwarded("host") ?? direct.host;
   if (publicUrl && new URL(publicUrl).host === host) return publicUrl;
   return Origin.safeParse(`${forwarded("proto") ?? "http"}://${host}`).data ?? direct.origin;
-}
-
-function unguessable(): string {
-  return randomBytes(24).toString("hex");
 }

@@ -1,11 +1,13 @@
 import type { Base, BaseRecord, Records } from "../../chat/base.ts";
+import { BATCH_SIZE } from "../../chat/base.ts";
 import { ChatError } from "../../chat/errors.ts";
 import { doubtRecords, forgetRows, type KnownRow, knownRows, tableIdOf } from "../../kernel/base-rows.ts";
+import { inBatches } from "../../platform/batches.ts";
 import { KEY, NAME } from "../../policy/base/cells.ts";
 import type { BaseOrphans, Orphan } from "../../protocol/base.ts";
 import type { App } from "../app.ts";
 import { keptKeys } from "./sheets.ts";
-import { inBatches, type Visit, visitTables } from "./visit.ts";
+import { type Visit, visitTables } from "./visit.ts";
 
 /** Only a row with a key that this Fixloop has written can be an orphan. Other people's rows are never touched. */
 export async function reviewOrphans(app: App, base: Base, { remove }: { remove: boolean }): Promise<BaseOrphans> {
@@ -25,7 +27,7 @@ export async function reviewOrphans(app: App, base: Base, { remove }: { remove: 
     const removed = new Set(found.map(({ record }) => record));
     const left = new Set(listing.filter(({ id }) => !removed.has(id)).map(({ cells }) => cells[KEY]));
     const gone = [...known.keys()].filter((key) => !left.has(key));
-    for (const keys of inBatches(gone)) await forgetRows(app.db, place, keys);
+    for (const keys of inBatches(gone, BATCH_SIZE)) await forgetRows(app.db, place, keys);
   });
   return { orphans, ...attempt };
 }
@@ -35,7 +37,7 @@ async function completeListing(records: Records, known: KnownRow[]): Promise<Bas
   const listing = await records.list();
   const listed = new Set(listing.map(({ id }) => id));
   const unlisted = known.flatMap(({ record_id }) => (record_id && !listed.has(record_id) ? [record_id] : []));
-  for (const ids of inBatches(unlisted)) {
+  for (const ids of inBatches(unlisted, BATCH_SIZE)) {
     if ((await records.get(ids)).length > 0) throw new ChatError(502, "Lark's listing leaves out rows that exist");
   }
   if (listing.length === 0 && known.some(({ create_token }) => create_token)) {
@@ -63,7 +65,7 @@ function orphansIn(
 }
 
 async function removeAll({ app, place, renew }: Visit, records: Records, orphans: Orphan[]): Promise<void> {
-  for (const batch of inBatches(orphans)) {
+  for (const batch of inBatches(orphans, BATCH_SIZE)) {
     const ids = batch.map(({ record }) => record);
     await renew();
     await doubtRecords(app.db, place, ids);

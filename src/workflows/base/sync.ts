@@ -1,13 +1,15 @@
 import type { Base, Records } from "../../chat/base.ts";
+import { BATCH_SIZE } from "../../chat/base.ts";
 import { ChatError } from "../../chat/errors.ts";
 import { type KnownRow, knownRows, replaceTable, saveRows, tableIdOf } from "../../kernel/base-rows.ts";
 import { markOf, setMark } from "../../kernel/marks.ts";
+import { inBatches } from "../../platform/batches.ts";
 import { later, SECOND } from "../../platform/clock.ts";
 import { digest } from "../../platform/digest.ts";
 import type { BaseSync } from "../../protocol/base.ts";
 import type { App } from "../app.ts";
 import { keptKeys, type WantedRow } from "./sheets.ts";
-import { inBatches, type Visit, visitTables } from "./visit.ts";
+import { type Visit, visitTables } from "./visit.ts";
 import { type Change, writeBatch } from "./write.ts";
 
 /** Then it hands back, so that neither a request nor a shutdown waits for a long first sync. */
@@ -46,7 +48,10 @@ async function syncTable(visit: Visit, progress: Progress, ready: Records | unde
   let unconfirmed = 0;
 
   // Updates go first, so that a table that is full still gets them.
-  for (const batch of inBatches(due.sort((a, b) => isThere(b) - isThere(a)))) {
+  for (const batch of inBatches(
+    due.sort((a, b) => isThere(b) - isThere(a)),
+    BATCH_SIZE,
+  )) {
     progress.unfinished ||= progress.moved && app.clock() > progress.deadline;
     if (progress.unfinished) break;
     const changes = await changesIn(visit, batch, known);

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { BATCH_SIZE, type Base } from "../../chat/base.ts";
+import type { Base } from "../../chat/base.ts";
 import { ChatError } from "../../chat/errors.ts";
 import { moveBaseLease, type Place, takeBaseLease } from "../../kernel/base-rows.ts";
 import { later, MINUTE, SECOND } from "../../platform/clock.ts";
@@ -46,10 +46,4 @@ export async function visitTables(app: App, base: Base, work: (visit: Visit) => 
     // Kept through a rate limit, so that no other process calls either.
     await holdFor((attempt.againInSeconds ?? 0) * SECOND);
   }
-}
-
-export function inBatches<Item>(items: Item[]): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / BATCH_SIZE) }, (_, index) =>
-    items.slice(index * BATCH_SIZE, (index + 1) * BATCH_SIZE),
-  );
 }

@@ -70,7 +70,7 @@ export async function handleOrder(
     observe(app, ref, number),
     withGuidance(app, ref, order),
   ]);
-  if (!facts) throw new Refusal("GitHub does not show the issue to Fixloop.");
+  if (!facts) throw new Refusal("There is no such issue or pull request, or Fixloop cannot see it.");
 
   const after = commands.find((command) => command.name === "fix")?.after ?? [];
   const dependencies = await resolveDependencies(app, repository, after, order.by);

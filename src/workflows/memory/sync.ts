@@ -13,6 +13,7 @@ import {
 } from "../../kernel/memory-index.ts";
 import { transact } from "../../kernel/transaction.ts";
 import { type MemoryDocument, MemoryError, type MemoryProvider } from "../../memory/provider.ts";
+import { inBatches } from "../../platform/batches.ts";
 import { later } from "../../platform/clock.ts";
 import type { Repository } from "../../policy/goal/state.ts";
 import { cardText } from "../../policy/memory/card.ts";
@@ -105,12 +106,11 @@ async function planSync(app: App, known: Repository): Promise<Plan> {
 async function carryOut(app: App, plan: Plan, lane: Lane): Promise<void> {
   const { repository, provider } = plan;
   const key = { repository_id: repository.id, store: provider.store };
-  const batches = (entries: IndexEntry[]): IndexEntry[][] => {
-    const rest = entries.filter((entry) => entry.lane === lane);
-    return Array.from({ length: Math.ceil(rest.length / provider.batchSize) }, () =>
-      rest.splice(0, provider.batchSize),
+  const batches = (entries: IndexEntry[]): IndexEntry[][] =>
+    inBatches(
+      entries.filter((entry) => entry.lane === lane),
+      provider.batchSize,
     );
-  };
   // An entry is marked before its write, so that whatever a crash leaves in the provider is known and can be removed.
   for (const batch of batches(plan.remove)) {
     const ids = batch.map(({ id }) => id);

@@ -16,6 +16,7 @@ import { code } from "../../policy/text/markdown.ts";
 import type { ClaimRequest, Turn } from "../../protocol/turn.ts";
 import { advance, changeGoal } from "../advance.ts";
 import type { App } from "../app.ts";
+import { diagnose } from "../upkeep/failure.ts";
 import { setGoalAside } from "../upkeep/set-aside.ts";
 import type { TaskBell } from "./bell.ts";
 import { briefTurn } from "./brief.ts";
@@ -106,7 +107,8 @@ async function handOver(app: App, turn: TurnRow): Promise<Turn | undefined> {
     app.log.warn({ err, turn: turn.id }, "Could not brief a turn");
     await changeGoal(app, turn.goal_id, async (tx, goal) => {
       if ((await lockRunningTurn(tx, goal.id))?.id !== turn.id) return;
-      const failure = classify(err, tx.now, turn.fence - 1);
+      const isOutage = diagnose(err, tx.now).cause === "outage";
+      const failure = classify(err, tx.now, isOutage ? 0 : turn.fence - 1);
       await endTurn(tx, goal, turn, { state: failure.lasting ? "released" : "void", refund: true });
       const waitMs = failure.lasting ? 0 : failure.waitMs;
       await updateTask(tx, turn.task_id, { not_before: retryAt(tx.now, app.timers.retryMs, turn.fence - 1, waitMs) });
