@@ -1,14 +1,24 @@
 import { type Store, wake } from "../kernel/transaction.ts";
 import type { Reduced } from "./reduce.ts";
 
+/** With the default `FIXLOOP_RETRY_SECONDS`, hints wait for a pause of 0.2 s, and 6 s at most. */
+const LOOKS_PER_RETRY = 10;
+const MOST_LOOKS = 30;
+
+interface Gathering {
+  subjects: Set<string>;
+  /** Whether a hint has come since the last look. */
+  isBusy: boolean;
+  looks: number;
+}
+
 /**
- * Wakes the workers for stored deliveries. A subject's first hint does so at once, and those that follow within a
- * short rest share one wake-up at its end: each would cost more than storing it did, and then a read of GitHub.
+ * Wakes the workers for stored deliveries. A repository's first hint does so at once. Those that pour in behind it are
+ * gathered until they pause, since a read made meanwhile would only have to be made again.
  */
 export class PacedWakes {
   readonly #store: Store;
-  /** Whether another hint has come since the rest began. */
-  readonly #resting = new Map<string, boolean>();
+  readonly #gatherings = new Map<number | undefined, Gathering>();
 
   constructor(store: Store) {
     this.#store = store;
@@ -16,21 +26,32 @@ export class PacedWakes {
 
   add({ queue, subject, facts }: Reduced): void {
     // Somebody is waiting for a command, and other work may be waiting for a merge or an issue's end.
-    if (queue === "lifecycle" && facts.action !== "closed") this.#hint(subject);
+    if (queue === "lifecycle" && facts.action !== "closed") this.#hint(facts.repository?.id, subject);
     else if (queue) wake(this.#store, queue, subject);
   }
 
-  #hint(subject: string): void {
-    if (this.#resting.has(subject)) return void this.#resting.set(subject, true);
+  #hint(repositoryId: number | undefined, subject: string): void {
+    const gathering = this.#gatherings.get(repositoryId);
+    if (gathering) {
+      gathering.subjects.add(subject);
+      gathering.isBusy = true;
+      return;
+    }
     wake(this.#store, "lifecycle", subject);
-    this.#resting.set(subject, false);
-    // A process that ends meanwhile leaves the wake-up to the sweep.
-    setTimeout(() => this.#endRest(subject), this.#store.timers.retryMs).unref();
+    this.#gather(repositoryId);
   }
 
-  #endRest(subject: string): void {
-    const isWanted = this.#resting.get(subject);
-    this.#resting.delete(subject);
-    if (isWanted) this.#hint(subject);
+  /** A process that ends meanwhile leaves the wake-ups to the sweep. */
+  #gather(repositoryId: number | undefined): void {
+    const gathering: Gathering = { subjects: new Set(), isBusy: false, looks: 0 };
+    this.#gatherings.set(repositoryId, gathering);
+    const timer = setInterval(() => {
+      const goesOn = gathering.isBusy && ++gathering.looks < MOST_LOOKS;
+      gathering.isBusy = false;
+      if (goesOn) return;
+      clearInterval(timer);
+      this.#gatherings.delete(repositoryId);
+      for (const subject of gathering.subjects) wake(this.#store, "lifecycle", subject);
+    }, this.#store.timers.retryMs / LOOKS_PER_RETRY).unref();
   }
 }

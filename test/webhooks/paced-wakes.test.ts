@@ -13,7 +13,10 @@ beforeEach(() => {
 });
 afterEach(() => void vi.useRealTimers());
 
-const hint = (subject: string, action = "edited") => wakes.add({ queue: "lifecycle", subject, facts: { action } });
+function hint(subject: string, action = "edited") {
+  const repository = { id: Number.parseInt(subject, 10), node_id: "", full_name: "" };
+  wakes.add({ queue: "lifecycle", subject, facts: { action, repository } });
+}
 
 test("a lone hint wakes once, at once, and leaves nothing behind", () => {
   hint("1:1");
@@ -24,20 +27,31 @@ test("a lone hint wakes once, at once, and leaves nothing behind", () => {
   expect(woken).toHaveLength(2);
 });
 
-test("a stream of hints wakes once in each rest, and once after its last", () => {
-  for (let sent = 0; sent < 25; sent++) {
-    vi.advanceTimersByTime(REST_MS / 10);
-    hint("1:1");
+test("a burst wakes each of its subjects once, when it pauses", () => {
+  for (let sent = 0; sent < 100; sent++) {
+    hint(`1:${sent % 3}`);
+    vi.advanceTimersByTime(REST_MS / 100);
   }
-  expect(woken).toHaveLength(3);
-  vi.runAllTimers();
-  expect(woken).toHaveLength(4);
+  expect(woken).toEqual(["lifecycle 1:0"]);
+  vi.advanceTimersByTime(REST_MS / 5);
+  expect(woken.slice(1).sort()).toEqual(["lifecycle 1:0", "lifecycle 1:1", "lifecycle 1:2"]);
 });
 
-test("a resting subject holds up no other subject, no command and no merge", () => {
+test("a stream that never pauses is still answered", () => {
   hint("1:1");
   hint("1:2");
+  for (let sent = 0; sent < 300; sent++) {
+    hint("1:1");
+    vi.advanceTimersByTime(REST_MS / 100);
+  }
+  expect(woken).toContain("lifecycle 1:2");
+});
+
+test("a busy repository holds up no other, no command and no merge", () => {
+  hint("1:1");
+  hint("1:2");
+  hint("2:1");
   hint("1:1", "closed");
   for (const queue of ["commands", "commands", null] as const) wakes.add({ queue, subject: "1:1", facts: {} });
-  expect(woken).toEqual(["lifecycle 1:1", "lifecycle 1:2", "lifecycle 1:1", "commands 1:1", "commands 1:1"]);
+  expect(woken).toEqual(["lifecycle 1:1", "lifecycle 2:1", "lifecycle 1:1", "commands 1:1", "commands 1:1"]);
 });
