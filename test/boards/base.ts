@@ -26,8 +26,14 @@ export function useBase() {
         if (result.againInSeconds !== 0) return { ...result, written };
       }
     },
-    change: (id: string, title: string | null) =>
-      world.db.updateTable("goals").set({ title, outcome_digest: title }).where("id", "=", id).execute(),
+    async change(id: string, title: string | null) {
+      await sql`
+        with goal as (update goals set title = ${title}, outcome_digest = ${title} where id = ${id} returning *)
+        update subjects set facts = facts || jsonb_build_object('title', goal.title)
+        from goal where (goal.repository_id, goal.number) = (subjects.repository_id, subjects.number)`.execute(
+        world.db,
+      );
+    },
     names: (table: string) =>
       stage.lark
         .rows(table)

@@ -25,17 +25,17 @@ export async function seedRepository(db: Database, fullName: string, isPrivate =
     observed_at: tick(),
     monitor_at: new Date("2100-01-01"),
   });
-  const subject = (number: number, kind = "issue", state = "open") =>
-    insert("subjects", { repository_id: id, number, facts: { ...EMPTY, kind, state }, observed_at: tick() });
+  const subject = (number: number, kind = "issue", state = "open", title?: string) =>
+    insert("subjects", { repository_id: id, number, facts: { ...EMPTY, kind, state, title }, observed_at: tick() });
 
   return {
     id,
     subject,
-    async goal(number: number, stage = "queued", columns: object = {}) {
+    async goal(number: number, stage = "queued", columns: { title?: string; [column: string]: unknown } = {}) {
       const ended = ["merged", "closed", "stopped"].includes(stage);
       const ending = ended && { ending: { outcome: stage, reason: "It ended." }, ended_at: tick() };
       const goal = { id: randomUUID(), repository_id: id, number, requested_by: "ann", stage, created_at: tick() };
-      await subject(number).catch(() => "An earlier goal has stored it.");
+      await subject(number, "issue", "open", columns.title).catch(() => "An earlier goal has stored it.");
       await insert("goals", { ...goal, ...ending, ...columns });
       const own = { goal_id: goal.id, repository_id: id };
       return {

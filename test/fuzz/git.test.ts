@@ -35,8 +35,8 @@ test("a CODEOWNERS pattern takes the paths that git would ignore by it, however 
   const pattern = fc
     .tuple(fc.constantFrom("", "/"), fc.array(name, { minLength: 1, maxLength: 3 }), fc.constantFrom("", "/"))
     .map(([start, names, end]) => start + names.join("/") + end)
-    // GitHub's own rule for `docs/*`, and stars that git reads by their neighbours.
-    .filter((text) => !/\/\*$|[^/]\*\*|\*\*[^/]/.test(text));
+    // GitHub's own rule for `docs/*`; `docs/**/`, where the public cases differ from git; and stars that git reads by their neighbours.
+    .filter((text) => !/\/\*$|\*\*\/$|[^/]\*\*|\*\*[^/]/.test(text));
   const names = ["a", "b", "ab", "a.b", " ", "a*"];
   const deeper = (paths: string[]) => paths.flatMap((path) => names.map((last) => `${path}/${last}`));
   const paths = [...names, ...deeper(names), ...deeper(deeper(names)), ...deeper(["a/b/a", "b/a/b/a"])];

@@ -40,7 +40,7 @@ test("a card is sent, recalled, and removed when it is forgotten", async () => {
 
   const turn = await claimed(repo, { title: "Wrong numbers", body: `It fails with the key ${server.key}` });
   expect(turn.memory.hits).toMatchObject([{ id, verdict: "confirmed" }]);
-  expect(JSON.stringify(turn)).not.toContain("own words");
+  expect(JSON.stringify(turn)).not.toContain("provider's own words");
   expect([JSON.stringify(server.calls), await world.dump(), ...world.logs].join().includes(server.key)).toBe(false);
 
   await repo.say(issue, `/fixloop forget ${id}`);

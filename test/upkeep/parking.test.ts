@@ -77,10 +77,13 @@ describe("an entry", () => {
     const goal = await goalOf(repo, issue);
     const entry = { queue: "lifecycle", subject: `${goal.repository_id}:${issue}` } as const;
     const times = { received_at: new Date(), due_at: new Date() };
-    await addEntries(world.db, [
-      { ...entry, ...times, id: "poison", facts: sql`'null'::jsonb` },
-      { ...entry, ...times, id: "healthy", facts: {} },
-    ]);
+    await world.db
+      .insertInto("inbox")
+      .values([
+        { ...entry, ...times, id: "poison", facts: sql`'null'::jsonb` },
+        { ...entry, ...times, id: "healthy", facts: {} },
+      ])
+      .execute();
     // Taking the hint apart throws inside the work.
     await expect.poll(parked).toMatchObject([{ kind: "entry", repository: repo.name, number: issue, tries: 10 }]);
     expect((await run("select due_at, attempts from inbox where id = 'healthy'")).rows).toEqual([

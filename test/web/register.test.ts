@@ -91,7 +91,7 @@ describe("before registration", () => {
   test("the manifest is app.yml with this server's URLs, and GitHub never sees the link", async () => {
     const { link, review } = await startRegistration({});
     const { manifest, action, page } = await review({ name: markup, publicUrl, organization: "acme" });
-    expect(action.href).toMatch(/^https:\/\/github.com\/organizations\/acme\/settings\/apps\/new\?state=\w{48}$/);
+    expect(action.href).toMatch(/^https:\/\/github.com\/organizations\/acme\/settings\/apps\/new\?state=[\w-]{43}$/);
     expect(manifest).toEqual({
       ...readManifest(),
       name: markup,

@@ -20,8 +20,6 @@ export function compilePattern(pattern: string): OwnerPattern | undefined {
   if (/^(!|\\#|\/$)|\*\*\*/.test(pattern)) return undefined;
   const stem = pattern.replace(/\/$/, "");
   const names = stem.includes("/") ? stem.replace(/^\//, "").split("/") : ["**", stem];
-  // Before a closing slash, `**` stands for at least one folder.
-  if (stem !== pattern && names.at(-1) === "**") names.push("*");
   const namesContents = stem !== pattern || names.at(-1) === "**";
   if (namesContents) names.push("*", "**");
   // Unlike in an ignore file, `docs/*` stops at the folder's own files.
