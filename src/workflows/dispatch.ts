@@ -44,6 +44,8 @@ function reconsider(app: App, goalId: string): Promise<void> {
     const time = await leaseTime(tx.db, tx.now, app.timers.leaseMs);
     const turn = await lockRunningTurn(tx, goalId);
     if (!turn || isHeld(turn, time)) return;
+    // It ran out while we were still reading GitHub for it, so no agent ever had it.
+    if (turn.revision === null) return endTurn(tx, goal, turn, { state: "void", refund: true });
     await endTurn(tx, goal, turn, { state: "expired" });
     await updateGoal(tx, goalId, {
       setbacks: ["A lease expired: its holder stopped sending heartbeats, or ran out of time."],

@@ -80,7 +80,7 @@ test(`${AGENTS} agents race for ${REPOSITORIES * ISSUES_EACH} tasks through two 
   expect(new Set(held.map(({ answer }) => answer))).toEqual(new Set([200, 409]));
   expect(new Set(accepted).size).toBe(accepted.length);
   expect(new Set(held.map(({ task, fence }) => `${task} ${fence}`)).size).toBe(held.length);
-  expect(Math.max(...held.map(({ fence }) => fence))).toBe(2);
+  expect(Math.max(...held.map(({ task }) => held.filter((other) => other.task === task).length))).toBe(2);
   for (const [name, perDay] of budgets) {
     const turns = held.filter(({ repository }) => repository === name);
     if (perDay === TIGHT_BUDGET) expect(turns).toHaveLength(perDay);
@@ -90,7 +90,7 @@ test(`${AGENTS} agents race for ${REPOSITORIES * ISSUES_EACH} tasks through two 
   // As the database has it.
   const { rows } = await sql<any>`select
     (select count(*) from turns a join turns b on a.task_id = b.task_id and a.fence < b.fence
-      where a.state <> 'expired' or b.claimed_at < a.expires_at) as overlapping,
+      where a.state <> 'void' and (a.state <> 'expired' or b.claimed_at < a.expires_at)) as overlapping,
     (select sum(turns)::int8 from daily_budgets) as reserved,
     (select sum(turns_spent)::int8 from goals) as spent,
     (select count(*) from goals where stage = 'triaged') as triaged

@@ -25,7 +25,9 @@ export async function seedGoals(db: Database, repositories: { id: number; full_n
      from generate_series(0, ${count - 1}) n,
        lateral (select (array['${CYCLE.join("','")}'])[n % ${CYCLE.length} + 1] as stage, n % ${CYCLE.length} >= ${OPEN.length} as ended,
          date_trunc('milliseconds', now()) - (n + 1) * interval '5 minutes' as at) derived`,
-    `insert into subjects select repository_id, number, '{"kind": "issue", "state": "open", "updatedAt": "2026-01-01T00:00:00Z", "blockedBy": []}', created_at from goals`,
+    `insert into subjects select repository_id, number, '{"kind": "issue", "state": "open", "updatedAt": "2026-01-01T00:00:00Z", "blockedBy": [],
+       "evidence": {"complete": true, "text": "", "outsiderEditAt": null, "reopenedAt": null, "pullRequests": [], "comments": []}}'::jsonb
+       || jsonb_build_object('title', title), created_at from goals`,
     `insert into tasks (id, goal_id, repository_id, kind, state, priority, evidence, repair, blocker, created_at)
      select id, id, repository_id, 'fix', case when stage = 'needs_decision' then 'gated' else 'done' end, 2, '[]', false,
        '{"kind": "question", "reasons": ["Which locale?"]}', created_at from goals`,
@@ -39,6 +41,8 @@ export async function seedGoals(db: Database, repositories: { id: number; full_n
     `insert into events (id, kind, repository_id, number, goal_id, data, at)
      select id || step, 'stage_changed', repository_id, number, id, jsonb_build_object('stage', step, 'reasons', array['A reason.']), created_at
      from goals, unnest(array['queued', 'working', 'verifying', stage]) step on conflict do nothing`,
+    `insert into repository_snapshots select id, (now() at time zone 'utc')::date::text,
+       '{"openIssues": 9, "closedIssues": 0, "openPullRequests": 2, "closedPullRequests": 0, "mergedPullRequests": 0}' from repositories`,
     "vacuum analyze",
   ];
   for (const statement of statements) await sql.raw(statement).execute(db);

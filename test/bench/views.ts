@@ -1,13 +1,15 @@
 import { createLog } from "../../src/platform/log.ts";
 import { readSettings } from "../../src/platform/settings.ts";
-import { openStorage } from "../../src/platform/storage/storage.ts";
+import { connectPostgres, postgresDatabase } from "../../src/platform/storage/scaled/postgres.ts";
+import { openStorage, type StorageSettings } from "../../src/platform/storage/storage.ts";
 import { Person } from "../../src/simulator/person.ts";
 import { Visitor } from "../support/visitor.ts";
 import { type Figure, median, milliseconds, type Suite } from "./figures.ts";
 import { Processes } from "./processes.ts";
 import { seedGoals } from "./seed-goals.ts";
+import { control } from "./throughput/pull-requests.ts";
 
-const [REPOSITORIES, ROUNDS, WARM_UP] = [40, 41, 10];
+const [REPOSITORIES, ROUNDS, WARM_UP] = [40, 21, 5];
 const SIZES = [1000, 100_000];
 
 /** What each page must contain for its time to count. */
@@ -53,14 +55,24 @@ export const run: Suite = async () => {
 async function site(processes: Processes, goals: number) {
   const { github, env } = await processes.sandbox();
   const maintainer = new Person(github, "maintainer");
+  // News of these repositories would have their goals looked for on GitHub.
+  await control(github, "POST", "/faults/deliveries", { effect: "lose", count: "always" });
   const repositories = [];
   for (let n = 0; n < REPOSITORIES; n++) {
     const settings = { name: `project-${n}`, private: true };
     repositories.push(await maintainer.api<{ id: number; full_name: string }>("POST", "/orgs/acme/repos", settings));
     if (n % 2 === 0) await maintainer.api("PUT", `/repos/acme/project-${n}/collaborators/member`, {});
   }
-  const storage = await openStorage(readSettings(env).storage, createLog("warn"));
-  await seedGoals(storage.db, repositories, goals).finally(storage.close);
+  // A first start would have every open goal looked at again, so it comes before there are any.
+  await (await processes.serve(env)).stop();
+  const { db, close } = await openWithoutTimeouts(readSettings(env).storage);
+  await seedGoals(db, repositories, goals).finally(close);
   await processes.serve(env);
   return { operator: await Visitor.operator(env), member: await Visitor.signedIn(env.FIXLOOP_URL as string, "member") };
+}
+
+async function openWithoutTimeouts(settings: StorageSettings) {
+  if (settings.kind === "embedded") return openStorage(settings, createLog("warn"));
+  const pool = connectPostgres(settings.databaseUrl, { max: 1 });
+  return { db: postgresDatabase(pool), close: () => pool.end() };
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { FIX } from "../support/repo.ts";
 import { useWorld } from "../support/world.ts";
 
@@ -64,4 +64,22 @@ test("workers expire no lease while only the API is down", async () => {
   await world.service.close();
   await world.startApp();
   expect((await repo.call(turn, "result", NOT_FOUND)).status).toBe(200);
+});
+
+test("a lease that runs out while GitHub is slow to brief it costs no turn and no attempt", async () => {
+  const repo = await world.repo();
+  const issue = await repo.start();
+  const { github } = world.service.app;
+  const mint = github.mintToken.bind(github);
+  const slow = vi.spyOn(github, "mintToken").mockImplementation(async (installation, scope) => {
+    if (scope.permissions) {
+      slow.mockRestore();
+      await repo.reach(issue, "queued");
+    }
+    return mint(installation, scope);
+  });
+  const turn = await repo.claim();
+  expect(turn.lease.fence).toBe(2);
+  expect(await repo.status(issue)).toMatchObject({ turnsSpent: 0, setbacks: [] });
+  await repo.call(turn, "release");
 });

@@ -31,6 +31,8 @@ export async function pin(
     await updateTurn(tx, turn.id, {
       revision,
       merge_head: mergeHead,
+      // The time that it took us to get here is not the holder's.
+      expires_at: later(tx.now, tx.timers.leaseMs),
       deadline_at: later(tx.now, limits.turn_minutes * MINUTE),
     });
   }
