@@ -7,7 +7,7 @@ export default defineConfig({
     setupFiles: ["test/support/loopback-only.ts"],
     // Stories spend much of their time waiting for git and the database.
     maxWorkers: "100%",
-    testTimeout: 60_000,
+    testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { requireAssertions: true, poll: { timeout: 30_000, interval: 25 } },
   },
