@@ -76,6 +76,8 @@ const ODD_ROWS = String.raw`insert into a_child (parent, twin, "odd ""name", byt
 
 describeBoth((fresh) => {
   test("every value of a table that the backup has never heard of comes back, in the other deployment too", async () => {
+    // The template that all tests share is made on first need, and must not get this migration.
+    await (await freshEmbedded()).remove();
     MIGRATION_NAMES.push("9000-odd");
     migrations["9000-odd"] = {
       up: async (db) => {
