@@ -25,7 +25,7 @@ export class TaskBell {
 
   /** Returns at once if it has rung since `heard`, so that no ring falls between a look and the wait. */
   wait(heard: number, timeoutMs: number, signal: AbortSignal): Promise<void> {
-    if (this.#rings !== heard || signal.aborted) return Promise.resolve();
+    if (this.#rings !== heard || this.#closed || signal.aborted) return Promise.resolve();
     return new Promise((resolve) => {
       const wake = (): void => {
         clearTimeout(timer);
