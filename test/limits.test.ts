@@ -10,7 +10,7 @@ const UNITS = { "": 1, s: SECOND, KiB: 2 ** 10, MiB: 2 ** 20 };
 /** Each row of the table, and the constant that it states. */
 const CONSTANTS = {
   "Open connections": "platform/connections MAX_CONNECTIONS",
-  "Bodies that are still arriving, together": "platform/connections MAX_ARRIVING_BYTES",
+  "Bodies that are still arriving, together": "platform/request-body MAX_ARRIVING_BYTES",
   "Pipelined requests on one": "platform/connections MAX_PIPELINED",
   "A request's headers": "platform/connections MAX_HEADER_BYTES",
   "Time to send the headers": "platform/connections HEADERS_TIMEOUT",

@@ -6,9 +6,6 @@ import { SECOND } from "./clock.ts";
 export const MAX_CONNECTIONS = 5000;
 export const MAX_PIPELINED = 32;
 export const MAX_HEADER_BYTES = 16 * 1024;
-/** A body is held whole before its signature can be checked, so anybody could fill the memory with unfinished ones. */
-export const MAX_ARRIVING_BYTES = 128 * 1024 * 1024;
-const ARRIVALS_CHECK = SECOND / 10;
 const HEADERS_TIMEOUT = 20 * SECOND;
 /** As long as the runner allows for an upload. */
 const REQUEST_TIMEOUT = 120 * SECOND;
@@ -20,8 +17,8 @@ const KEEP_ALIVE = 75 * SECOND;
  * so idle sockets could lock everybody out; here they make room.
  */
 export function limitedServer(serve: RequestListener): Server {
-  /** Least recently used first, each with the answers that it is owed and how much it had sent before each. */
-  const connections = new Map<Socket, Map<ServerResponse, number>>();
+  /** Least recently used first, each with the answers that it is owed. */
+  const connections = new Map<Socket, Set<ServerResponse>>();
   const server = createServer({
     keepAliveTimeout: KEEP_ALIVE,
     maxHeaderSize: MAX_HEADER_BYTES,
@@ -32,7 +29,7 @@ export function limitedServer(serve: RequestListener): Server {
 
   function closeOldestIdle(): void {
     for (const [socket, owed] of connections) {
-      const [first] = owed.keys();
+      const [first] = owed;
       if (first?.req.complete && !first.writableEnded) continue;
       connections.delete(socket);
       socket.destroy();
@@ -40,26 +37,8 @@ export function limitedServer(serve: RequestListener): Server {
     }
   }
 
-  /** Keeps the smallest, as nearly every real body is small. */
-  function closeLargestArrivals(): void {
-    const arrivals: { socket: Socket; bytes: number }[] = [];
-    for (const [socket, owed] of connections) {
-      for (const [{ req }, before] of owed)
-        if (!req.complete) arrivals.push({ socket, bytes: socket.bytesRead - before });
-    }
-    let total = 0;
-    for (const { socket, bytes } of arrivals.sort((one, other) => one.bytes - other.bytes)) {
-      total += bytes;
-      if (total > MAX_ARRIVING_BYTES) socket.destroy();
-    }
-  }
-
-  server.once("listening", () => {
-    const timer = setInterval(closeLargestArrivals, ARRIVALS_CHECK);
-    server.once("close", () => clearInterval(timer));
-  });
   server.on("connection", (socket: Socket) => {
-    connections.set(socket, new Map());
+    connections.set(socket, new Set());
     socket.once("close", () => connections.delete(socket));
     if (connections.size > MAX_CONNECTIONS) closeOldestIdle();
   });
@@ -68,7 +47,7 @@ export function limitedServer(serve: RequestListener): Server {
     if (!owed || owed.size === MAX_PIPELINED) return void request.socket.destroy();
     // A proxy's connections are both the oldest and the busiest.
     connections.delete(request.socket);
-    connections.set(request.socket, owed.set(response, request.socket.bytesRead));
+    connections.set(request.socket, owed.add(response));
     response.on("close", () => owed.delete(response));
     serve(request, response);
   });

@@ -6,12 +6,8 @@ import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { MAX_EVENT_BYTES } from "../../src/api/chat.ts";
 import { MAX_BODY_BYTES, MAX_BODY_VALUES } from "../../src/api/http.ts";
 import { CALLS_IN_A_BURST, MAX_FIRST_LOOKUPS, MAX_OPEN_CALLS } from "../../src/api/quotas.ts";
-import {
-  MAX_ARRIVING_BYTES,
-  MAX_CONNECTIONS,
-  MAX_HEADER_BYTES,
-  MAX_PIPELINED,
-} from "../../src/platform/connections.ts";
+import { MAX_CONNECTIONS, MAX_HEADER_BYTES, MAX_PIPELINED } from "../../src/platform/connections.ts";
+import { MAX_ARRIVING_BYTES } from "../../src/platform/request-body.ts";
 import { MAX_COMMANDS, MAX_GUIDANCE } from "../../src/policy/commands/table.ts";
 import { MAX_CONFIG_BYTES } from "../../src/policy/config-file.ts";
 import { MAX_PATCH_BYTES } from "../../src/protocol/result.ts";

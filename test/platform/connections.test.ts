@@ -1,12 +1,19 @@
 import { once } from "node:events";
-import type { AddressInfo } from "node:net";
+import { IncomingMessage } from "node:http";
+import { type AddressInfo, Socket } from "node:net";
 import { PassThrough } from "node:stream";
 import { expect, onTestFinished, test } from "vitest";
-import { limitedServer, MAX_ARRIVING_BYTES, MAX_CONNECTIONS } from "../../src/platform/connections.ts";
+import { limitedServer, MAX_CONNECTIONS } from "../../src/platform/connections.ts";
+import { MAX_ARRIVING_BYTES, readBody } from "../../src/platform/request-body.ts";
 import { head, hearing, rawConnection, rawConnections } from "../acceptance/raw-http.ts";
 
 async function listening() {
-  const server = limitedServer((request, response) => request.resume().on("end", () => response.end("whole")));
+  const server = limitedServer((request, response) =>
+    readBody(request, MAX_ARRIVING_BYTES).then(
+      () => response.end("whole"),
+      () => response.destroy(),
+    ),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return { server, url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` };
@@ -39,4 +46,24 @@ test("unfinished bodies are cut off past their common limit, and a small slow on
   for (const { socket } of [slow, ...large]) socket.write("b");
   await expect.poll(() => hearing([slow, ...large], "whole").length).toBe(11);
   expect(slow.heard).toContain("whole");
+});
+
+test("the common limit holds at each piece, however fast they come, and bodies that ended count for nothing", async () => {
+  const piece = Buffer.alloc(MAX_ARRIVING_BYTES / 8);
+  const upload = (pieces: number) => {
+    const request = new IncomingMessage(new Socket());
+    const body = readBody(request, MAX_ARRIVING_BYTES).catch(() => undefined);
+    for (let sent = 0; sent < pieces; sent++) request.emit("data", piece);
+    return { request, body };
+  };
+  const hungUp = upload(8);
+  hungUp.request.emit("error", new Error("aborted"));
+  upload(1).request.emit("end");
+
+  const uploads = [upload(2), upload(5), upload(1)];
+  const cutOff = () => uploads.map(({ request }) => request.socket.destroyed);
+  expect(cutOff()).toEqual([false, false, false]);
+  uploads.push(upload(1));
+  expect(cutOff()).toEqual([false, true, false, false]);
+  for (const { request } of uploads) request.emit("error", new Error("aborted"));
 });
