@@ -6,11 +6,15 @@ import { classify, RateLimited } from "./errors.ts";
 /** The share of a limit that background reads leave for people's commands, agents' turns and writes. */
 const RESERVE = 0.2;
 
+/** A process learns of a limit that another has met this much later, which is less than a call to GitHub takes. */
+const REUSE_MS = 100;
+
 type Resource = Limit["resource"];
 
 /** What is left of each installation's rate limits, shared by all processes through the database. */
 export class ApiBudget {
   readonly #store: Pick<Store, "db" | "clock">;
+  readonly #recent = new Map<number, { limits: Promise<Limit[]>; until: Date }>();
 
   constructor(store: Pick<Store, "db" | "clock">) {
     this.#store = store;
@@ -32,7 +36,7 @@ export class ApiBudget {
       Number(headers.get(`x-ratelimit-${name}`)),
     );
     if (!(limit > 0 && remaining < limit * RESERVE)) return;
-    await saveLimit(this.#store.db, {
+    await this.#save({
       installation_id: installationId,
       resource,
       exhausted: remaining === 0,
@@ -44,7 +48,7 @@ export class ApiBudget {
     const now = this.#store.clock();
     const failure = classify(error, now);
     if (failure.lasting || failure.waitMs === 0) return;
-    await saveLimit(this.#store.db, {
+    await this.#save({
       installation_id: installationId,
       resource,
       exhausted: true,
@@ -52,10 +56,23 @@ export class ApiBudget {
     });
   }
 
+  async #save(limit: Limit): Promise<void> {
+    await saveLimit(this.#store.db, limit);
+    this.#recent.delete(limit.installation_id);
+  }
+
+  #limitsOf(installationId: number, now: Date): Promise<Limit[]> {
+    const recent = this.#recent.get(installationId);
+    if (recent && recent.until > now) return recent.limits;
+    const limits = limitsOf(this.#store.db, installationId, now);
+    this.#recent.set(installationId, { limits, until: later(now, REUSE_MS) });
+    return limits;
+  }
+
   async #refuseWhile(installationId: number, applies: (limit: Limit) => boolean): Promise<void> {
     const now = this.#store.clock();
-    const waits = (await limitsOf(this.#store.db, installationId, now))
-      .filter(applies)
+    const waits = (await this.#limitsOf(installationId, now))
+      .filter((limit) => limit.until > now && applies(limit))
       .map(({ until }) => millisecondsBetween(now, until));
     if (waits.length > 0) throw new RateLimited(Math.max(...waits));
   }

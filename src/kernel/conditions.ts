@@ -1,4 +1,4 @@
-import { sql } from "kysely";
+import { type RawBuilder, sql } from "kysely";
 import type { IssueFacts } from "../platform/documents.ts";
 import type { Row } from "../platform/schema.ts";
 import type { Dependency, Goal } from "../policy/goal/state.ts";
@@ -7,21 +7,14 @@ import { leaveNote } from "./inbox.ts";
 import { findSubject, type Subject, subjectKey } from "./subjects.ts";
 import { type Database, lockName, type Tx } from "./transaction.ts";
 
-export async function dependenciesOf(db: Database, goalId: string): Promise<Dependency[]> {
-  const rows = await db
-    .selectFrom("conditions")
-    .innerJoin("subjects", (join) =>
-      join
-        .onRef("subjects.repository_id", "=", "conditions.repository_id")
-        .onRef("subjects.number", "=", "conditions.number"),
-    )
-    .innerJoin("repositories", "repositories.id", "conditions.repository_id")
-    .select(["conditions.number", "state", "source", "facts", "id", "full_name", "private", "default_branch", "access"])
-    .where("goal_id", "=", goalId)
-    .orderBy("id")
-    .orderBy("conditions.number")
-    .execute();
-  return rows.map(({ number, state, source, facts, ...repository }) => ({ repository, number, state, source, facts }));
+export function dependenciesOf(goalId: string): RawBuilder<Dependency> {
+  return sql`(
+    select number, state, source, facts, json_build_object(
+      'id', id, 'full_name', full_name, 'private', private, 'default_branch', default_branch, 'access', access
+    ) as repository
+    from conditions join subjects using (repository_id, number) join repositories on id = repository_id
+    where goal_id = ${goalId} order by id, number
+  )`;
 }
 
 /** Replaces what commands have asked the goal to wait for. */

@@ -15,8 +15,8 @@ export async function addDefect({ db }: Tx, defect: Omit<DefectRow, "id">): Prom
 }
 
 /** As a column, so that loading a goal takes no further query. */
-export function defectsOf(goalId: string): RawBuilder<DefectRow[] | null> {
-  return sql`(select jsonb_agg(defects order by id) from defects where goal_id = ${goalId})`;
+export function defectsOf(goalId: string): RawBuilder<DefectRow> {
+  return sql`(select * from defects where goal_id = ${goalId} order by id)`;
 }
 
 export function findDefect(db: Database, id: string): Promise<DefectRow | undefined> {

@@ -1,85 +1,89 @@
+import { type RawBuilder, sql } from "kysely";
+import type { IssueFacts } from "../platform/documents.ts";
+import type { PullRequestFacts } from "../platform/pull-request-documents.ts";
+import type { Row } from "../platform/schema.ts";
 import { underCeiling } from "../policy/goal/authority.ts";
 import { budgetDay } from "../policy/goal/budget.ts";
 import type { Goal, GoalState } from "../policy/goal/state.ts";
 import type { CheckHint } from "../policy/lifecycle/check-hints.ts";
 import { dependenciesOf } from "./conditions.ts";
 import { defectsOf } from "./defects.ts";
-import { pendingEntries } from "./inbox.ts";
+import { jsonRows, withTimes } from "./json-rows.ts";
 import { PAUSE } from "./pauses.ts";
-import { liveProposal, publishedPatchesOf } from "./proposals.ts";
-import { commitKey } from "./subjects.ts";
-import { openTasks } from "./tasks.ts";
-import type { Database, Store } from "./transaction.ts";
+import { liveProposalOf, publishedPatchesOf } from "./proposals.ts";
+import { openTasksOf } from "./tasks.ts";
+import type { Store } from "./transaction.ts";
 
 type Reader = Pick<Store, "db" | "timers" | "ceiling"> & { now: Date };
 
+/** In one query: every change to a goal reads all this, most of them while holding its lock. */
 export async function loadGoalState({ db, now, timers, ceiling }: Reader, goal: Goal): Promise<GoalState> {
-  const [context, dependencies, tasks, proposal, gates, grants, effects] = await Promise.all([
-    loadContext(db, goal, now),
-    dependenciesOf(db, goal.id),
-    openTasks(db, goal.id),
-    liveProposal(db, goal.id),
-    db
-      .selectFrom("gates")
-      .selectAll()
-      .where("goal_id", "=", goal.id)
-      .where("state", "in", ["open", "rejected"])
-      .execute(),
-    db.selectFrom("grants").selectAll().where("goal_id", "=", goal.id).where("revoked_at", "is", null).execute(),
-    db.selectFrom("effects").selectAll().where("goal_id", "=", goal.id).execute(),
-  ]);
-  const head = context.pullRequest?.head;
-  const unread = head ? await pendingEntries(db, "lifecycle", commitKey(goal.repository_id, head)) : [];
+  const { id, number, pull_request } = goal;
+  const pullRequestFacts = factsOf<PullRequestFacts>("pull_request", pull_request);
+  const row = await db
+    .selectFrom("repositories")
+    .selectAll()
+    .select([
+      factsOf<IssueFacts>("issue", number).as("issue"),
+      pullRequestFacts.as("pullRequest"),
+      unreadCheckHints(pullRequestFacts).as("checkHints"),
+      spendingOn(budgetDay(now)).as("today"),
+      PAUSE.as("pause"),
+      jsonRows(dependenciesOf(id)).as("dependencies"),
+      jsonRows(defectsOf(id)).as("defects"),
+      jsonRows(publishedPatchesOf(id)).as("published"),
+      jsonRows(liveProposalOf(id)).as("proposals"),
+      jsonRows(openTasksOf(id)).as("tasks"),
+      jsonRows(sql<Row<"gates">>`(select * from gates where goal_id = ${id} and state in ('open', 'rejected'))`).as(
+        "gates",
+      ),
+      jsonRows(sql<Row<"grants">>`(select * from grants where goal_id = ${id} and revoked_at is null)`).as("grants"),
+      jsonRows(sql<Row<"effects">>`(select * from effects where goal_id = ${id})`).as("effects"),
+    ])
+    .where("id", "=", goal.repository_id)
+    .executeTakeFirstOrThrow();
+  const { issue, pullRequest, checkHints, today, pause, dependencies, defects, published, ...rest } = row;
+  const { proposals, tasks, gates, grants, effects, ...repository } = rest;
+  const allGates = withTimes(gates, "opened_at", "settled_at");
   return {
     goal,
-    ...context,
-    repository: underCeiling(context.repository, ceiling),
+    repository: underCeiling(repository, ceiling),
     ceiling,
+    issue,
+    pullRequest,
+    checkHints,
+    turnsToday: today?.turns ?? 0,
+    costToday: today?.cost_usd ?? 0,
+    pause,
     dependencies,
-    tasks,
-    proposal,
-    openGates: gates.filter(({ state }) => state === "open"),
-    rejectedGates: gates.filter(({ state }) => state === "rejected"),
-    grants,
-    effects,
-    checkHints: unread.flatMap(({ facts }) => (facts as { check?: CheckHint }).check ?? []),
+    defects,
+    published,
+    proposal: withTimes(proposals, "created_at")[0],
+    tasks: withTimes(tasks, "not_before", "created_at"),
+    openGates: allGates.filter(({ state }) => state === "open"),
+    rejectedGates: allGates.filter(({ state }) => state === "rejected"),
+    grants: withTimes(grants, "granted_at", "expires_at", "revoked_at"),
+    effects: withTimes(effects, "slot_at", "due_at", "created_at"),
     timers: timers.checks,
   };
 }
 
-type Context = Pick<
-  GoalState,
-  "repository" | "issue" | "pullRequest" | "turnsToday" | "costToday" | "pause" | "defects" | "published"
->;
+// These are for a query on `repositories`.
 
-async function loadContext(db: Database, goal: Goal, now: Date): Promise<Context> {
-  const subject = db.selectFrom("subjects").select("facts").where("repository_id", "=", goal.repository_id);
-  const today = db
-    .selectFrom("daily_budgets")
-    .where("repository_id", "=", goal.repository_id)
-    .where("day", "=", budgetDay(now));
-  const { issue, pullRequest, turnsToday, costToday, pause, defects, published, ...repository } = await db
-    .selectFrom("repositories")
-    .selectAll()
-    .select([
-      subject.where("number", "=", goal.number).as("issue"),
-      subject.where("number", "=", goal.pull_request ?? 0).as("pullRequest"),
-      today.select("turns").as("turnsToday"),
-      today.select("cost_usd").as("costToday"),
-      PAUSE.as("pause"),
-      defectsOf(goal.id).as("defects"),
-      publishedPatchesOf(goal.id).as("published"),
-    ])
-    .where("id", "=", goal.repository_id)
-    .executeTakeFirstOrThrow();
-  return {
-    repository,
-    issue: issue?.kind === "issue" ? issue : null,
-    pullRequest: pullRequest?.kind === "pull_request" ? pullRequest : null,
-    turnsToday: turnsToday ?? 0,
-    pause,
-    defects: defects ?? [],
-    published: published ?? [],
-    costToday: Number(costToday ?? 0),
-  };
+function factsOf<Facts extends { kind: string }>(kind: Facts["kind"], number: number | null): RawBuilder<Facts | null> {
+  return sql`(
+    select facts from subjects where repository_id = repositories.id and number = ${number} and facts ->> 'kind' = ${kind}
+  )`;
+}
+
+function unreadCheckHints(pullRequest: RawBuilder<PullRequestFacts | null>): RawBuilder<CheckHint[]> {
+  return sql`(
+    select coalesce(json_agg(facts -> 'check' order by received_at), '[]') from inbox
+    where queue = 'lifecycle' and due_at is not null and facts -> 'check' is not null
+      and subject = repositories.id || '@' || (${pullRequest} ->> 'head')
+  )`;
+}
+
+function spendingOn(day: string): RawBuilder<{ turns: number; cost_usd: number } | null> {
+  return sql`(select to_json(daily_budgets) from daily_budgets where repository_id = repositories.id and day = ${day})`;
 }

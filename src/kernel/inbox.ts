@@ -71,8 +71,19 @@ export async function postpone(db: Database, entries: Entry[], until: Date | nul
   return numUpdatedRows > 0;
 }
 
-export function subjectsWithDueEntries(db: Database, now: Date): Promise<Pick<Entry, "queue" | "subject">[]> {
-  return db.selectFrom("inbox").select(["queue", "subject"]).distinct().where("due_at", "<=", now).execute();
+/** Leaves out the webhooks' hints that came after `hintsUntil`. */
+export function subjectsWithDueEntries(
+  db: Database,
+  now: Date,
+  hintsUntil: Date,
+): Promise<Pick<Entry, "queue" | "subject">[]> {
+  return db
+    .selectFrom("inbox")
+    .select(["queue", "subject"])
+    .distinct()
+    .where("due_at", "<=", now)
+    .where((eb) => eb("queue", "!=", "lifecycle").or("received_at", "<=", hintsUntil).or("id", "like", `${NOTE}%`))
+    .execute();
 }
 
 /** The other parked entries that say just what this one says. */

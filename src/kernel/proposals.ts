@@ -23,6 +23,7 @@ const ALL_BUT_THE_PATCH = [
   "commit_id",
   "created_at",
 ] as const;
+const COLUMNS = sql.raw(ALL_BUT_THE_PATCH.join());
 
 export async function addProposal(
   { db, now }: Tx,
@@ -34,13 +35,12 @@ export async function addProposal(
     .execute();
 }
 
-export function liveProposal(db: Database, goalId: string): Promise<Proposal | undefined> {
-  return db
-    .selectFrom("proposals")
-    .select(ALL_BUT_THE_PATCH)
-    .where("goal_id", "=", goalId)
-    .where(IS_LIVE)
-    .executeTakeFirst();
+export function liveProposalOf(goalId: string): RawBuilder<Proposal> {
+  return sql`(select ${COLUMNS} from proposals where goal_id = ${goalId} and ${IS_LIVE})`;
+}
+
+export async function liveProposal(db: Database, goalId: string): Promise<Proposal | undefined> {
+  return (await liveProposalOf(goalId).execute(db)).rows[0];
 }
 
 export function findProposal(db: Database, id: string): Promise<Proposal> {
@@ -62,11 +62,11 @@ export async function updateProposal(
 }
 
 /** As a column, so that loading a goal takes no further query. */
-export function publishedPatchesOf(goalId: string): RawBuilder<PatchRecord[] | null> {
-  return sql`(select jsonb_agg(patches) from (
+export function publishedPatchesOf(goalId: string): RawBuilder<PatchRecord> {
+  return sql`(
     select revision, change, result, plan, proof, waiver, privileged_workflows from proposals
     where goal_id = ${goalId} and state = 'published' and change is not null order by created_at
-  ) patches)`;
+  )`;
 }
 
 /** Keeps the ids and the proof. What the agent said of a published patch stays for its reviewers, until `eraseProse`. */

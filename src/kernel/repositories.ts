@@ -33,8 +33,12 @@ export function findRepositoryByName(db: Database, fullName: string): Promise<Re
 }
 
 /** Stores an observation unless it is old news, and has the repository's goals reconsidered if it changed anything. */
-export async function saveRepository(store: Store, facts: RepositoryFacts, observedAt: Date): Promise<Repository> {
-  const known = await findRepository(store.db, facts.id);
+export async function saveRepository(
+  store: Store,
+  facts: RepositoryFacts,
+  known: Repository | undefined,
+  observedAt: Date,
+): Promise<Repository> {
   if (known && isDeepStrictEqual({ ...known, ...facts }, known)) return known;
   const observed = { ...facts, observed_at: observedAt };
   const first = { config: DEFAULT_CONFIG, monitor_at: later(observedAt, store.timers.monitorMs), quiet_looks: 0 };

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { sql, type Updateable } from "kysely";
+import { type RawBuilder, sql, type Updateable } from "kysely";
 import type { Blocker } from "../platform/documents.ts";
 import type { Schema } from "../platform/schema.ts";
 import type { Goal, Task } from "../policy/goal/state.ts";
@@ -23,14 +23,12 @@ export interface Work {
   blocker?: Blocker;
 }
 
-export function openTasks(db: Database, goalId: string): Promise<Task[]> {
-  return db
-    .selectFrom("tasks")
-    .selectAll()
-    .where("goal_id", "=", goalId)
-    .where(IS_OPEN)
-    .orderBy("created_at")
-    .execute();
+export function openTasksOf(goalId: string): RawBuilder<Task> {
+  return sql`(select * from tasks where goal_id = ${goalId} and ${IS_OPEN} order by created_at)`;
+}
+
+export async function openTasks(db: Database, goalId: string): Promise<Task[]> {
+  return (await openTasksOf(goalId).execute(db)).rows;
 }
 
 export function findTask(db: Database, id: string): Promise<Task> {

@@ -1,9 +1,6 @@
 import { type Store, wake } from "../kernel/transaction.ts";
+import { gatheringTimes } from "../policy/lifecycle/gathering.ts";
 import type { Reduced } from "./reduce.ts";
-
-/** With the default `FIXLOOP_RETRY_SECONDS`, hints wait for a pause of 0.2 s, and 6 s at most. */
-const LOOKS_PER_RETRY = 10;
-const MOST_LOOKS = 30;
 
 interface Gathering {
   subjects: Set<string>;
@@ -45,13 +42,14 @@ export class PacedWakes {
   #gather(repositoryId: number | undefined): void {
     const gathering: Gathering = { subjects: new Set(), isBusy: false, looks: 0 };
     this.#gatherings.set(repositoryId, gathering);
+    const { pauseMs, longestMs } = gatheringTimes(this.#store.timers);
     const timer = setInterval(() => {
-      const goesOn = gathering.isBusy && ++gathering.looks < MOST_LOOKS;
+      const goesOn = gathering.isBusy && ++gathering.looks * pauseMs < longestMs;
       gathering.isBusy = false;
       if (goesOn) return;
       clearInterval(timer);
       this.#gatherings.delete(repositoryId);
       for (const subject of gathering.subjects) wake(this.#store, "lifecycle", subject);
-    }, this.#store.timers.retryMs / LOOKS_PER_RETRY).unref();
+    }, pauseMs).unref();
   }
 }

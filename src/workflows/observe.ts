@@ -34,10 +34,10 @@ export async function observe(
   app: App,
   ref: RepositoryRef,
   number: number,
-  { blockers = true } = {},
+  { blockers = true, stored }: { blockers?: boolean; stored?: SubjectFacts } = {},
 ): Promise<Observation> {
   const subject = { repositoryId: ref.id, number };
-  const known = (await findSubject(app.db, subject))?.facts;
+  const known = stored ?? (await findSubject(app.db, subject))?.facts;
   const observedAt = app.clock();
   const { repository, snapshot } = await observeRepository(app, ref, (current) =>
     readSubject(app.github, current, number, known?.kind === "pull_request" ? known.checks : []),

@@ -7,6 +7,8 @@ import { takeRepositoriesToMonitor } from "../kernel/repositories.ts";
 import { subjectKey } from "../kernel/subjects.ts";
 import { transact } from "../kernel/transaction.ts";
 import { leaseTime } from "../kernel/uptime.ts";
+import { later } from "../platform/clock.ts";
+import { gatheringTimes } from "../policy/lifecycle/gathering.ts";
 import type { App } from "./app.ts";
 
 /** Wakes the workers for whatever a lost webhook, job or process left behind. It does none of their work itself. */
@@ -14,7 +16,10 @@ export async function sweep(app: App): Promise<void> {
   await transact(app, async (tx) => {
     const { db, now } = tx;
     await reviveParkedEntries(tx);
-    for (const { queue, subject } of await subjectsWithDueEntries(db, now)) if (queue) tx.wake(queue, subject);
+    // Hints that the receiver may still be gathering are not lost, and a read now would only be made again.
+    const gathered = later(now, -gatheringTimes(app.timers).longestMs);
+    for (const { queue, subject } of await subjectsWithDueEntries(db, now, gathered))
+      if (queue) tx.wake(queue, subject);
     for (const subject of await subjectsWithDueEffects(db, now)) tx.wake("effects", subjectKey(subject));
     const due = await goalsDue(db, now, await leaseTime(db, now, app.timers.leaseMs));
     for (const goal of [...due, ...(await goalsToRetry(db, now))]) tx.wake("dispatch", String(goal.repository_id));

@@ -38,10 +38,11 @@ async function lookAtSubject(app: App, repositoryId: number, number: number, hin
   const ref = hints.map(repositoryOf).findLast(Boolean) ?? (await findRepository(app.db, repositoryId));
   if (!ref) return;
   await passOn(app, subject, hints);
-  if (!(await findSubject(app.db, subject))) return;
+  const stored = (await findSubject(app.db, subject))?.facts;
+  if (!stored) return;
   await notePushes(app, subject, hints);
   await app.github.budget?.admitBackground(ref.installation_id);
-  const { facts } = await observe(app, ref, number);
+  const { facts } = await observe(app, ref, number, { stored });
   for (const { reporterReply } of hints) if (reporterReply) await resumeForReporter(app, subject, reporterReply);
   if (facts && (isUnsettled(facts) || hints.some((hint) => isAhead(hint, facts))))
     throw new Lagging("GitHub's API is behind.");

@@ -57,8 +57,9 @@ export async function countRows({ query }: Pick<Stage, "query">, rows: string): 
 
 /** Fixloop has handled every delivery, and has made every write that they called for. */
 export function untilSettled({ query }: Pick<Stage, "query">) {
-  const pending =
-    "select 1 from inbox where due_at is not null union all select 1 from effects where state = 'pending' limit 1";
+  // The order makes Postgres use the index. A scan of all deliveries at each look would slow down what is timed.
+  const pending = `(select 1 from inbox where due_at is not null order by queue, subject limit 1)
+    union all select 1 from effects where state = 'pending' limit 1`;
   return until("Fixloop has settled", async () => (await query(pending)).length === 0);
 }
 
