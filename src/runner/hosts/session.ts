@@ -1,6 +1,7 @@
 import { PassThrough } from "node:stream";
 import { TurnFailure } from "../failure.ts";
 import type { Finished, Pipes } from "../isolation/shell.ts";
+import { lastBytesOf } from "../last-bytes.ts";
 import type { Answer, Exited, Host, Launch, Running, Session } from "./host.ts";
 
 const KEPT_STDOUT_BYTES = 4 * 1024 * 1024;
@@ -36,14 +37,8 @@ export async function holdSession(
   async function ask(command: string, input: string, launch: Launch): Promise<Exited & { stdout: string }> {
     const { stdin, stdout, exited } = start(command, launch);
     stdin.end(input);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of stdout) {
-      chunks.push(chunk);
-      size += chunk.length;
-      while (chunks[0] && size - chunks[0].length >= KEPT_STDOUT_BYTES) size -= chunks.shift()?.length ?? 0;
-    }
-    return { ...(await exited), stdout: Buffer.concat(chunks).toString() };
+    const printed = await lastBytesOf(stdout, KEPT_STDOUT_BYTES);
+    return { ...(await exited), stdout: printed };
   }
 
   try {

@@ -1,6 +1,6 @@
 import { constants, openSync, unlinkSync } from "node:fs";
 import { Socket } from "node:net";
-import { finished } from "node:stream/promises";
+import { lastBytesOf } from "../last-bytes.ts";
 import { runUtility } from "../utility.ts";
 
 const KEPT_BYTES = 64 * 1024;
@@ -19,21 +19,12 @@ export async function openOutput(scratchPath: string): Promise<Output> {
   const pipe = new Socket({ fd: openSync(scratchPath, constants.O_RDONLY | constants.O_NONBLOCK), writable: false });
   const descriptor = openSync(scratchPath, constants.O_WRONLY);
   unlinkSync(scratchPath);
-  const chunks: Buffer[] = [];
-  let size = 0;
-  pipe.on("data", (chunk: Buffer) => {
-    chunks.push(chunk);
-    size += chunk.length;
-    while (chunks[0] && size - chunks[0].length >= KEPT_BYTES) size -= chunks.shift()?.length ?? 0;
-  });
-  const drained = finished(pipe).catch(() => {});
+  const written = lastBytesOf(pipe, KEPT_BYTES);
   return {
     descriptor,
-    async close(): Promise<string> {
+    close(): Promise<string> {
       const timer = setTimeout(() => pipe.destroy(), DRAIN_MS);
-      await drained;
-      clearTimeout(timer);
-      return Buffer.concat(chunks).toString();
+      return written.finally(() => clearTimeout(timer));
     },
   };
 }
