@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { recordGoalEvent } from "../../src/kernel/events.ts";
 import { transact } from "../../src/kernel/transaction.ts";
 import { METRICS } from "../../src/policy/metrics/table.ts";
@@ -8,7 +8,7 @@ import { metricsReport } from "../../src/workflows/metrics/report.ts";
 import { fixloop } from "../support/cli.ts";
 import { RESULT, type Repo } from "../support/repo.ts";
 import { mapped, requested } from "../support/reviewers.ts";
-import { useWorld } from "../support/world.ts";
+import { PATIENCE, useWorld } from "../support/world.ts";
 
 const world = useWorld();
 const NOT_AVAILABLE = { notAvailable: expect.stringMatching(/\w.*\.$/) };
@@ -231,3 +231,23 @@ test("every metric of a scripted history is what the script makes it", async () 
   for (const path of ["impact", "snapshots"])
     expect(await world.operator("GET", `/metrics/${path}?repository=${other.name}`)).toEqual([]);
 }, 180_000);
+
+test("a stopped goal's pull request counts as closed when it was closed, whatever happens to it later", async () => {
+  const repo = await world.repo();
+  const issue = await repo.start();
+  await provenFix(repo, "a");
+  const { pullRequest } = await repo.status(issue);
+  await repo.say(issue, "/fixloop stop");
+  await repo.api("PATCH", `/pulls/${pullRequest}`, { state: "closed" });
+  await world.settle();
+  const closedBy = new Date();
+  await vi.waitUntil(() => Date.now() > closedBy.getTime() + 1000, PATIENCE);
+  await repo.api("PATCH", `/pulls/${pullRequest}`, { title: "Given up" });
+  await world.settle();
+
+  const repositoryIds = [await idOf(repo)];
+  const closedIn = async (from: Date, to: Date) =>
+    (await metricsReport(world.service.app, { repositoryIds, from, to })).metrics.pull_requests_closed;
+  expect(await closedIn(new Date(Date.now() - DAY), closedBy)).toEqual({ value: 1 });
+  expect(await closedIn(closedBy, new Date(Date.now() + DAY))).toEqual({ value: 0 });
+});

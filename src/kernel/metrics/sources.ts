@@ -30,7 +30,8 @@ const COUNTED_EVENTS = {
 } satisfies Source["figures"];
 
 /** The kinds of event that are recorded for the metrics alone. */
-export type MetricEvent = (typeof COUNTED_EVENTS)[keyof typeof COUNTED_EVENTS] | "first_push_passed";
+export type MetricEvent =
+  (typeof COUNTED_EVENTS)[keyof typeof COUNTED_EVENTS] | "first_push_passed" | "closed_after_end";
 
 const WITH_PULL_REQUEST =
   "goals join subjects on (subjects.repository_id, subjects.number) = (goals.repository_id, pull_request)";
@@ -42,8 +43,10 @@ const FINISHED = `
   select id, goals.repository_id, ended_at, turns_spent, facts ->> 'state'
   from ${WITH_PULL_REQUEST} where stage = 'closed' and ${ON_ISSUE}
   union all
-  select id, goals.repository_id, observed_at, turns_spent, facts ->> 'state'
-  from ${WITH_PULL_REQUEST} where stage in ('stopped', 'triaged', 'commented') and ${ON_ISSUE}`;
+  select goals.id, goals.repository_id, coalesce(closing.at, observed_at), turns_spent, facts ->> 'state'
+  from ${WITH_PULL_REQUEST}
+  left join events closing on closing.id = 'closed_after_end:' || goals.id and facts ->> 'state' = 'closed'
+  where stage in ('stopped', 'triaged', 'commented') and ${ON_ISSUE}`;
 
 const REVIEW_READY = "kind = 'stage_changed' and data ->> 'stage' in ('review_wait', 'merge_ready')";
 
