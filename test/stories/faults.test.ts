@@ -1,6 +1,6 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { useWorld } from "../support/world.ts";
 
 const world = useWorld();
@@ -82,6 +82,21 @@ test("a command and a claim wait out GitHub's failures, which cost no attempt", 
   await world.control("/faults/requests", { path: "/access_tokens$", status: 503, count: 4 });
   expect((await repo.claim()).lease.fence).toBe(5);
   expect(await repo.status(issue)).toMatchObject({ stage: "working", turnsSpent: 0 });
+});
+
+test("an outage outlasts the patience with a turn that cannot be briefed, and opens no gate", async () => {
+  const repo = await world.repo();
+  const issue = await repo.start();
+  await world.settle();
+  const { id } = await repo.api("GET", "");
+  await world.db.updateTable("tasks").set({ fence: 20 }).where("repository_id", "=", id).execute();
+  const timeout = new DOMException("No answer", "TimeoutError");
+  vi.spyOn(world.service.app.github, "query").mockRejectedValueOnce(timeout);
+  const body = { waitSeconds: 0 };
+  expect((await world.agentApi(repo.token, "/turns/claim", body).finally(() => vi.restoreAllMocks())).status).toBe(204);
+  const turns = world.db.selectFrom("turns").innerJoin("tasks", "tasks.id", "task_id").select("turns.state");
+  expect(await turns.where("repository_id", "=", id).execute()).toEqual([{ state: "void" }]);
+  expect(await repo.status(issue)).toMatchObject({ stage: "waiting", turnsSpent: 0 });
 });
 
 test("a command that was acknowledged just before a stop of the App still runs", async () => {

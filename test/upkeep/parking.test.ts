@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import { afterEach, describe, expect, test, vi } from "vitest";
+import { z } from "zod";
 import { explainFailure, GitLimitError } from "../../src/git/git-error.ts";
 import { withoutPath } from "../../src/git/store.ts";
 import { Refusal, Unreachable } from "../../src/github/errors.ts";
@@ -52,6 +53,8 @@ test.each([
   [withoutPath(Object.assign(new Error("private"), { code: "ENOSPC", syscall: "write" })), "outage"],
   [explainFailure("fetch", "fatal: not our ref private"), "fault"],
   [new MemoryError("OpenViking did not answer.", { cause: new Error("private") }), "outage"],
+  [z.object({ id: z.int() }).safeParse("<html>private</html>").error, "outage"],
+  [z.object({ id: z.int() }).safeParse({ id: "private" }).error, "fault"],
   [new Refusal("No."), "refusal"],
   [new TypeError("private"), "fault"],
   ["private", "fault"],

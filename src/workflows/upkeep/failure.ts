@@ -1,3 +1,4 @@
+import { ZodError } from "zod";
 import { GitError } from "../../git/git-error.ts";
 import { classify, statusOf } from "../../github/errors.ts";
 import { failuresOf, type NewFailure, saveFailure } from "../../kernel/failures.ts";
@@ -30,8 +31,13 @@ export function diagnose(error: unknown, now: Date): Diagnosis {
   if (error instanceof GitError) return { cause: error.isOutage || status ? "outage" : "fault", text: error.message };
   if (status) return { cause: "outage", text: `A request failed with HTTP ${status}, or got no answer.` };
   const name = error instanceof Error ? error.name : "Error";
-  if (OUTAGES.includes(name)) return { cause: "outage", text: "A request got no usable answer." };
+  if (OUTAGES.includes(name) || isNoReply(error)) return { cause: "outage", text: "A request got no usable answer." };
   return { cause: "fault", text: `An unexpected ${name}. The server's log has the cause.` };
+}
+
+/** Such as a proxy's page, or a body that was cut short. A reply with a wrong field would be wrong again. */
+function isNoReply(error: unknown): boolean {
+  return error instanceof ZodError && error.issues.every(({ path }) => path.length === 0);
 }
 
 /** Counts a failed try, and parks the work if that was one too many. */
