@@ -51,10 +51,10 @@ async function logLink(
       redirect: "manual",
       signal,
     });
-    await github.budget?.noteReply(repository.installation_id, "rest", response.headers);
+    await github.budget.noteReply(repository.installation_id, "rest", response.headers);
     return { status: response.status, headers: Object.fromEntries(response.headers), body: await response.text() };
   };
-  await github.budget?.admit(repository.installation_id, "rest");
+  await github.budget.admit(repository.installation_id, "rest");
   let reply = await ask(`repos/${repository.full_name}`);
   if (reply.status === 401) {
     github.forgetRepositoryToken(repository);
@@ -66,7 +66,7 @@ async function logLink(
   if (status === 302) return headers.location;
   if (GONE.includes(status)) return undefined;
   const error = Object.assign(new Error(body.slice(0, LONGEST_COMPLAINT)), { status, headers });
-  await github.budget?.noteFailure(repository.installation_id, "rest", error);
+  await github.budget.noteFailure(repository.installation_id, "rest", error);
   throw error;
 }
 

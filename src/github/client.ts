@@ -15,7 +15,7 @@ export interface GitHubOptions {
   apiUrl: string;
   webUrl: string;
   log: Log;
-  budget?: ApiBudget;
+  budget: Budget;
 }
 
 /** Narrows an installation token. */
@@ -23,6 +23,8 @@ export interface TokenScope {
   repository_ids?: number[];
   permissions?: Record<string, "read">;
 }
+
+export type Budget = Pick<ApiBudget, keyof ApiBudget>;
 
 type Parameters = Record<string, unknown>;
 
@@ -48,7 +50,7 @@ export class GitHub {
   readonly probot: Probot;
   readonly apiUrl: string;
   readonly webUrl: string;
-  readonly budget: ApiBudget | undefined;
+  readonly budget: Budget;
   readonly #tokens = new Map<string, { token: Promise<string>; until: number }>();
   readonly #plain: ProbotOctokit;
 
@@ -155,16 +157,16 @@ export class GitHub {
     const { budget } = this;
     const counted: typeof fetch = async (...request) => {
       const response = await fetch(...request);
-      await budget?.noteReply(installationId, resource, response.headers);
+      await budget.noteReply(installationId, resource, response.headers);
       return response;
     };
-    await budget?.admit(installationId, resource);
+    await budget.admit(installationId, resource);
     for (let first = true; ; first = false) {
       const token = await this.#token(installationId, scope);
       try {
         return await send(requestOptions(parameters, token, counted));
       } catch (error) {
-        await budget?.noteFailure(installationId, resource, error);
+        await budget.noteFailure(installationId, resource, error);
         // A token dies, or its installation is suspended. The call had no effect, so even a write can be repeated.
         if (!first || !(statusOf(error) === 401 || /installation.*suspended/i.test(String(error)))) throw error;
         this.#tokens.delete(cacheKey(installationId, scope));

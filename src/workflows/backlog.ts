@@ -27,7 +27,7 @@ export async function feedBacklog(app: App, key: string): Promise<void> {
   await handleEntries(app, entries, async () => {
     const repositoryId = Number(key);
     const hinted = entries.map(({ facts }) => repositoryOf(facts)).findLast(Boolean);
-    if (hinted) await app.github.budget?.admitBackground(hinted.installation_id);
+    if (hinted) await app.github.budget.admitBackground(hinted.installation_id);
     const repository = hinted ? await refreshRepository(app, hinted) : await repositoryById(app.db, repositoryId);
     const started = await startIssues(app, repository);
     await transact(app, async (tx) => {
@@ -46,7 +46,7 @@ async function startIssues(app: App, repository: Repository): Promise<number[]> 
   const { label } = config.backlog;
   if (!label || obstacles({ repository }).length > 0 || (await isPaused(app.db, id)) || !(await isRoom())) return [];
 
-  await app.github.budget?.admitBackground(repository.installation_id);
+  await app.github.budget.admitBackground(repository.installation_id);
   const [labelled, known] = await Promise.all([
     readLabelledIssues(app.github, repository, label),
     issuesWithGoals(app.db, id),

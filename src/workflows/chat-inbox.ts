@@ -46,7 +46,7 @@ export async function acceptChatMessage(app: App, provider: ChatProvider, messag
       id,
       by,
       at: message.at.toISOString(),
-      commands: await commandsFor(app, request),
+      commands: commandsFor(app, request),
       hasGuidance: false,
       chat: { provider: provider.name, ...thread },
     },
@@ -72,8 +72,8 @@ async function goalMeant(
   return !ofThread || ofThread.id === named?.id ? named : undefined;
 }
 
-async function commandsFor(app: App, request: Parsed["request"]): Promise<Command[]> {
+function commandsFor(app: App, request: Parsed["request"]): Command[] {
   if (request.kind === "correction")
-    return [{ name: "fix", after: [], guidance: await redactSecrets(request.guidance, app.secrets) }];
+    return [{ name: "fix", after: [], guidance: redactSecrets(request.guidance, app.secrets) }];
   return request.kind === "approve" || request.kind === "reject" ? [{ name: request.kind, gate: request.gate }] : [];
 }

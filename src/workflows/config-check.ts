@@ -9,7 +9,7 @@ import { refreshRepository } from "./observe-repository.ts";
 
 /** Puts a check run on the head of any pull request that changes the config. */
 export async function checkChangedConfig(app: App, ref: RepositoryRef, number: number): Promise<void> {
-  await app.github.budget?.admitBackground(ref.installation_id);
+  await app.github.budget.admitBackground(ref.installation_id);
   const head = await headThatChangesConfig(app.github, ref, number);
   if (!head) return;
   const repository = await refreshRepository(app, ref);

@@ -44,7 +44,7 @@ export async function observe(
   );
   if (blockers) for (const blocker of snapshot.blockers) await observeBlocker(app, repository, blocker);
   let facts = snapshot.facts ? withKnownConflict(snapshot.facts, known) : known && vanished(known);
-  if (facts?.title) facts = { ...facts, title: await redactSecrets(withoutInvisible(facts.title), app.secrets) };
+  if (facts?.title) facts = { ...facts, title: redactSecrets(withoutInvisible(facts.title), app.secrets) };
   if (facts?.kind === "issue" && snapshot.evidence) {
     const before = known?.kind === "issue" ? known.evidence : undefined;
     facts = { ...facts, evidence: await reduceEvidence(app, repository, snapshot.evidence, before) };

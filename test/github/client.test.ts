@@ -7,6 +7,7 @@ import { createComment, findOwnComment } from "../../src/github/comments.ts";
 import { classify } from "../../src/github/errors.ts";
 import { readGlances } from "../../src/github/snapshot.ts";
 import { createLog } from "../../src/platform/log.ts";
+import { NO_LIMITS } from "./no-limits.ts";
 
 const ORIGIN = "http://127.0.0.1:9";
 const REPOSITORY = { id: 5, node_id: "R_5", installation_id: 9, full_name: "acme/app" };
@@ -35,6 +36,7 @@ beforeEach(() => {
     apiUrl: `${ORIGIN}/api/v3`,
     webUrl: ORIGIN,
     log: createLog("silent"),
+    budget: NO_LIMITS,
   });
   mint("first");
 });

@@ -1,4 +1,9 @@
 import { describe, expect, test, vi } from "vitest";
+import { ApiBudget } from "../../src/github/api-budget.ts";
+import { RateLimited } from "../../src/github/errors.ts";
+import { addEntries } from "../../src/kernel/inbox.ts";
+import { gatheringTimes } from "../../src/policy/lifecycle/gathering.ts";
+import { sweep } from "../../src/workflows/sweep.ts";
 import { CHECK_TIMERS, green } from "../support/lifecycle.ts";
 import type { Repo } from "../support/repo.ts";
 import { useWorld } from "../support/world.ts";
@@ -27,6 +32,27 @@ async function mutate(name: string, input: string) {
 }
 
 describe("lost and early webhooks", () => {
+  test("the sweep leaves a hint alone for as long as the receiver may be gathering it", async () => {
+    const { app } = world.service;
+    const received_at = new Date(Date.now() + 60_000);
+    const entry = (id: string, queue: "lifecycle" | "commands") =>
+      ({ id, queue, subject: `1:${id}`, facts: {}, received_at, due_at: received_at }) as const;
+    await addEntries(world.db, [
+      entry("hint", "lifecycle"),
+      entry("note:own", "lifecycle"),
+      entry("order", "commands"),
+    ]);
+    const wokenAfter = async (ms: number) => {
+      const wake = vi.fn(async () => {});
+      await sweep({ ...app, queues: { wake } as any, clock: () => new Date(received_at.getTime() + ms) });
+      return wake.mock.calls.map(([, subject]: any) => subject).filter((subject) => subject.startsWith("1:"));
+    };
+    const { longestMs } = gatheringTimes(app.timers);
+    expect((await wokenAfter(longestMs - 1)).sort()).toEqual(["1:note:own", "1:order"]);
+    expect((await wokenAfter(longestMs)).sort()).toEqual(["1:hint", "1:note:own", "1:order"]);
+    await world.db.deleteFrom("inbox").where("received_at", "=", received_at).execute();
+  });
+
   test("a command typed while the App was down still runs, once", async () => {
     const repo = await world.repo();
     const issue = await repo.issue();
@@ -103,6 +129,27 @@ test("a nearly empty API budget is kept for commands, and an empty one is waited
   await world.control("/rate-limits", {}, "DELETE");
   expect(world.logs.filter((line) => /rate limit/i.test(line))).toEqual([]);
   expect((await world.requests()).slice(before).filter(({ status }) => status >= 400)).toEqual([]);
+});
+
+test("a rate limit holds at once in the process that met it, and in another after a tenth of a second", async () => {
+  let now = Date.now();
+  const [own, other] = [0, 1].map(() => new ApiBudget({ db: world.db, clock: () => new Date(now) }));
+  const admitted = () =>
+    Promise.all(
+      [own, other].map((budget) =>
+        budget.admit(404, "rest").then(
+          () => true,
+          () => false,
+        ),
+      ),
+    );
+  expect(await admitted()).toEqual([true, true]);
+  await own.noteFailure(404, "rest", new RateLimited(150));
+  expect(await admitted()).toEqual([false, true]);
+  now += 100;
+  expect(await admitted()).toEqual([false, false]);
+  now += 50;
+  expect(await admitted()).toEqual([true, true]);
 });
 
 describe("GitHub's own blocked-by links", () => {

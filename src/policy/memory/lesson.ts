@@ -22,7 +22,7 @@ const OUTPUT_LINE =
 const MOST_OUTPUT_LINES = 3;
 
 /** What a card may keep of a result, or what makes the result unfit to keep for good. */
-export async function lessonIn(
+export function lessonIn(
   {
     summary,
     howToSee,
@@ -31,18 +31,18 @@ export async function lessonIn(
     lesson,
   }: Pick<AgentResult, "summary" | "howToSee" | "why" | "approach" | "lesson">,
   secrets: readonly string[],
-): Promise<{ lesson: Partial<Lesson> | null; flaw?: string }> {
+): { lesson: Partial<Lesson> | null; flaw?: string } {
   const fields = Object.entries({ summary, reproduction: howToSee, rootCause: why, repair: approach, ...lesson });
   const said = fields.flatMap(([name, text]) => (text ? { name, text: withoutInvisible(text) } : []));
   // Judged at its full length, since a cut could make a secret unrecognisable.
-  const flaw = await flawIn(said.map(({ text }) => text).join("\n"), secrets);
+  const flaw = flawIn(said.map(({ text }) => text).join("\n"), secrets);
   if (flaw) return { lesson: null, flaw };
   const kept = said.map(({ name, text }) => [name, shorten(text.replace(EMAIL, "[email]"), LONGEST_FIELD)]);
   return { lesson: Object.fromEntries(kept) };
 }
 
-async function flawIn(text: string, secrets: readonly string[]): Promise<string | undefined> {
-  if (await findSecret(text, secrets)) return "a secret";
+function flawIn(text: string, secrets: readonly string[]): string | undefined {
+  if (findSecret(text, secrets)) return "a secret";
   if (LOCAL_PATH.test(text)) return "a local path";
   const lines = (pattern: RegExp): number => text.match(pattern)?.length ?? 0;
   const isTranscript =

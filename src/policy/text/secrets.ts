@@ -7,17 +7,14 @@ const SHORTEST_KNOWN = 8;
 type Finding = Span & { kind: string };
 
 /** The first credential in `text`, but never its value. `known` are the exact values of our own secrets. */
-export async function findSecret(
-  text: string,
-  known: readonly string[] = [],
-): Promise<{ kind: string; line: number } | undefined> {
+export function findSecret(text: string, known: readonly string[] = []): { kind: string; line: number } | undefined {
   const firsts = searches(text, known).flatMap(([first]) => first ?? []);
   const [earliest] = firsts.sort((a, b) => a.start - b.start);
   return earliest && { kind: earliest.kind, line: lineAt(text, earliest.start) };
 }
 
 /** `text` with `[redacted]` in place of every credential. */
-export async function redactSecrets(text: string, known: readonly string[] = []): Promise<string> {
+export function redactSecrets(text: string, known: readonly string[] = []): string {
   const findings = searches(text, known).flatMap((search) => [...search]);
   return replaceSpans(text, findings, "[redacted]");
 }

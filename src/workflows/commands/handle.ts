@@ -101,17 +101,15 @@ async function withGuidance(
   { commands, commentId, hasGuidance }: Order,
 ): Promise<Command[]> {
   const current = hasGuidance && commentId ? parseCommands(await readComment(app.github, ref, commentId)) : commands;
-  return Promise.all(
-    commands.map(async (command) => {
-      if (!("guidance" in command)) return command;
-      const isAlike = ({ name }: Command): boolean => name === command.name;
-      const texts = current.filter(isAlike).flatMap((each) => ("guidance" in each ? each.guidance : []));
-      // Lines of guidance add up, but each preference and each rating stands alone.
-      const standsAlone = command.name === "remember" || command.name === "rate";
-      const text = standsAlone ? texts[commands.filter(isAlike).indexOf(command)] : texts.join("\n");
-      return { ...command, guidance: await redactSecrets(text ?? "", app.secrets) };
-    }),
-  );
+  return commands.map((command) => {
+    if (!("guidance" in command)) return command;
+    const isAlike = ({ name }: Command): boolean => name === command.name;
+    const texts = current.filter(isAlike).flatMap((each) => ("guidance" in each ? each.guidance : []));
+    // Lines of guidance add up, but each preference and each rating stands alone.
+    const standsAlone = command.name === "remember" || command.name === "rate";
+    const text = standsAlone ? texts[commands.filter(isAlike).indexOf(command)] : texts.join("\n");
+    return { ...command, guidance: redactSecrets(text ?? "", app.secrets) };
+  });
 }
 
 async function carryOut(tx: Tx, setting: Setting, commands: Command[]): Promise<Reply> {

@@ -43,9 +43,7 @@ async function prepare(job: OpeningJob): Promise<Send | undefined> {
     if (!patch?.commit_id) return undefined;
     const [template] = await mirror.readFiles(patch.revision, isTemplate, TEMPLATE_FOLDERS);
     // A diff also shows removed lines and their neighbours, and a description outlives a rewritten history.
-    const files = await Promise.all(
-      patch.files.map(async (file) => ({ ...file, diff: await redactSecrets(file.diff, app.secrets) })),
-    );
+    const files = patch.files.map((file) => ({ ...file, diff: redactSecrets(file.diff, app.secrets) }));
     const body = describePullRequest({
       ...patch,
       files,

@@ -37,7 +37,7 @@ export async function followCheckHints(
   await handleEntries(app, entries, async () => {
     for (const { number } of watched) {
       const repository = await repositoryById(app.db, repositoryId);
-      await app.github.budget?.admitBackground(repository.installation_id);
+      await app.github.budget.admitBackground(repository.installation_id);
       const { facts } = await observe(app, repository, number);
       if (facts?.kind !== "pull_request" || facts.state !== "open" || facts.head !== revision) continue;
       if (facts.mergeState === "unknown" || !hints.every((hint) => isKnown(hint, facts.checks)))

@@ -41,7 +41,7 @@ async function lookAtSubject(app: App, repositoryId: number, number: number, hin
   const stored = (await findSubject(app.db, subject))?.facts;
   if (!stored) return;
   await notePushes(app, subject, hints);
-  await app.github.budget?.admitBackground(ref.installation_id);
+  await app.github.budget.admitBackground(ref.installation_id);
   const { facts } = await observe(app, ref, number, { stored });
   for (const { reporterReply } of hints) if (reporterReply) await resumeForReporter(app, subject, reporterReply);
   if (facts && (isUnsettled(facts) || hints.some((hint) => isAhead(hint, facts))))

@@ -41,7 +41,7 @@ export async function lookAtRepository(app: App, repositoryId: number, hints: De
   const worthALook = watched.length > 0 && hints.some(({ branch }) => branch === undefined || isBase(branch));
   if (!aboutItself && !worthALook) return;
   try {
-    await app.github.budget?.admitBackground(known.installation_id);
+    await app.github.budget.admitBackground(known.installation_id);
     // Only a token for the repository itself shows that the App is still installed on it.
     if (aboutItself)
       await checkoutToken(app.github, hinted ?? known).catch((error: unknown) => noteLoss(app, known, error));

@@ -45,7 +45,7 @@ async function find(
 ): Promise<Findings> {
   const provider = providerFor(app, repository);
   // Redacted before it is cut, which could make a secret unrecognisable.
-  const words = Buffer.from((await redactSecrets(query, app.secrets)).slice(0, MAX_QUERY)).toString();
+  const words = Buffer.from(redactSecrets(query, app.secrets).slice(0, MAX_QUERY)).toString();
   const search = (lane: Lane): Promise<string[]> | string[] =>
     lanes.includes(lane) ? provider.search(lane, words, MOST_CANDIDATES, signal) : [];
   const [cardIds, resourceIds] = await Promise.all([search("cards"), search("resources")]);

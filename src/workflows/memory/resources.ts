@@ -42,7 +42,7 @@ export async function readResources(
   );
   const documents = entries.map(async ({ id, path }, index) => {
     const blob = blobs[index];
-    const body = !blob || blob.includes(0) ? "" : await redactSecrets(new TextDecoder().decode(blob), app.secrets);
+    const body = !blob || blob.includes(0) ? "" : redactSecrets(new TextDecoder().decode(blob), app.secrets);
     return { id, title: String(path), gist: body.match(HEADING)?.join("\n") ?? "", body };
   });
   return Promise.all(documents);

@@ -34,7 +34,7 @@ export async function sortOutLearning(
   const result = isAskedFor ? { ...rest, reviewerSummary } : rest;
   if (!paths || !repository.config.memory.write_back || isAdopted(goal)) return { result, uses, remarks: [] };
 
-  const { lesson, flaw } = await lessonIn(whole, app.secrets);
+  const { lesson, flaw } = lessonIn(whole, app.secrets);
   const remarks = flaw ? [`The result holds ${flaw}, so none of it goes into a learning card.`] : [];
   return { result, uses, remarks, draft: { lesson } };
 }

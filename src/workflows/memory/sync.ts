@@ -52,7 +52,7 @@ export async function previewSync(app: App, known: Repository, { start }: { star
 export async function syncMemory(app: App, known: Repository, { byOperator }: { byOperator: boolean }): Promise<void> {
   const outcome = { repository_id: known.id, provider: providerFor(app, known).name, synced_at: app.clock() };
   try {
-    if (!byOperator) await app.github.budget?.admitBackground(known.installation_id);
+    if (!byOperator) await app.github.budget.admitBackground(known.installation_id);
     const plan = await planSync(app, known);
     if (!byOperator && indexedLanes(plan.repository.config.memory).length === 0) return;
     for (const lane of LANES) await carryOut(app, plan, lane);

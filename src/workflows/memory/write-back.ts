@@ -46,7 +46,7 @@ export async function writeBack(app: App, goalId: string): Promise<void> {
   const subject = await findSubject(app.db, { repositoryId: repository.id, number: goal.pull_request ?? goal.number });
   const published = await publishedPatches(app.db, goalId);
   const patches = mayEarnOne ? await withOpeningLesson(app, repository, published) : published;
-  const title = (await lessonIn({ summary: goal.title ?? "" }, app.secrets)).lesson?.summary;
+  const title = lessonIn({ summary: goal.title ?? "" }, app.secrets).lesson?.summary;
   const plan = planCard({ goal, repository, pullRequest: subject?.facts, title, patches });
   const card =
     "refusal" in plan ? plan : await withMirror(app, repository, (mirror) => pin(app, mirror, repository, goal, plan));
@@ -77,7 +77,7 @@ async function withOpeningLesson(
   const summary = await withMirror(app, repository, (mirror) =>
     mirror.read([commit], (gitDir) => commitSubject(gitDir, commit)),
   );
-  const { lesson } = await lessonIn({ summary }, app.secrets);
+  const { lesson } = lessonIn({ summary }, app.secrets);
   return patches.with(0, { ...opening, lesson });
 }
 

@@ -20,7 +20,7 @@ export async function collectMetrics(app: App): Promise<void> {
   for (const repository of await repositoriesWithoutSnapshot(db, day)) {
     if (!serves(app, repository.full_name)) continue;
     try {
-      await github.budget?.admitBackground(repository.installation_id);
+      await github.budget.admitBackground(repository.installation_id);
       await saveSnapshot(db, repository.id, day, await readTotals(github, repository));
     } catch (err) {
       if (!(err instanceof RateLimited)) log.warn({ err, repository: repository.id }, "Snapshot postponed");

@@ -33,7 +33,7 @@ export async function considerReviewers(app: App, key: string): Promise<void> {
   const entries = await dueEntries(app, "reviewers", key);
   await handleEntries(app, entries, async () => {
     const repository = await repositoryById(app.db, repositoryId);
-    await app.github.budget?.admitBackground(repository.installation_id);
+    await app.github.budget.admitBackground(repository.installation_id);
     if (number === undefined) return learnPastReviews(app, repository);
 
     await observe(app, repository, number);

@@ -53,14 +53,14 @@ export async function examine(
     await noteBoundaryRefusal(app, turn);
     return repair(...finding);
   };
-  const leaks = await leaksInResult(result, hidden);
+  const leaks = leaksInResult(result, hidden);
   if (leaks.length > 0) return refuse(leaks, false);
   const routing = route({ result, followUp, only, dispositions, hasPatch: sent.length > 0, revision, config });
   if (routing.next !== "verify") return { ...routing, progress: digest([routing, revision]) };
 
   const applied = await withMirror(app, repository, (mirror) => mirror.apply(revision, sent));
   if ("problem" in applied) return repair([applied.problem], true);
-  const leaked = await leaksInPatch(applied.files, hidden);
+  const leaked = leaksInPatch(applied.files, hidden);
   if (leaked.length > 0) return refuse(leaked, true, applied.tree);
   const inspection = inspectPatch(applied, result, config, { followUp, merging: turn.merge_head !== null });
   if ("faults" in inspection) {

@@ -83,7 +83,7 @@ async function checkEvidence(app: App, repository: Repository, failures: Check[]
         : [];
       return {
         kind: "failed_check",
-        text: await redactSecrets([`Check: ${check.name}`, ...details].join("\n\n"), app.secrets),
+        text: redactSecrets([`Check: ${check.name}`, ...details].join("\n\n"), app.secrets),
       };
     }),
   );

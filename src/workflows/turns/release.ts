@@ -36,7 +36,7 @@ export async function releaseTurn(
   const turn = await ownTurn(app, token, id);
   const setback =
     detail && reason !== "shutdown" && reason !== "timeout"
-      ? `${CAUSES[reason]} ${code(await redactSecrets(detail, app.secrets))}`
+      ? `${CAUSES[reason]} ${code(redactSecrets(detail, app.secrets))}`
       : CAUSES[reason];
   const receipt: TurnReceipt = { turn: id, outcome: "released", reasons: [CAUSES[reason]] };
   const refund = REFUNDED.includes(reason);

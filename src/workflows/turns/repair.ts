@@ -37,7 +37,7 @@ export async function requestRepair(
 export async function discardProposal(tx: Tx, { id, goal_id, guidance, result }: Proposal): Promise<Evidence[]> {
   const { kind, text } = handoff(result?.summary ?? "", await patchOf(tx.db, id));
   // Only its added lines were scanned.
-  const earlier = { kind, text: await redactSecrets(text) };
+  const earlier = { kind, text: redactSecrets(text) };
   await closeProposal(tx, id, "discarded");
   for (const task of await openTasks(tx.db, goal_id))
     if (task.kind === "verify") await closeTask(tx, task.id, "cancelled");

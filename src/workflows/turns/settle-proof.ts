@@ -21,9 +21,7 @@ import { discardProposal, requestRepair } from "./repair.ts";
 export async function settleProof(app: App, turn: TurnRow, report: ProofReport): Promise<TurnReceipt> {
   const { plan, revision } = turn;
   if (!plan || !revision) throw leaseLost();
-  const steps = await Promise.all(
-    report.steps.map(async (step) => ({ ...step, tail: await redactSecrets(step.tail ?? "", app.secrets) })),
-  );
+  const steps = report.steps.map((step) => ({ ...step, tail: redactSecrets(step.tail ?? "", app.secrets) }));
   const judgement = judgeProof(plan, { ...report, steps });
   if (judgement.verdict === "invalid") throw new TurnError("invalid_result", judgement.reason);
   const reasons = judgement.verdict === "proven" ? [PROVEN] : [judgement.reason];

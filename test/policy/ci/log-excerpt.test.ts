@@ -59,7 +59,7 @@ test("keeps within the limit, and leaves a secret whole or out", async () => {
     fc.asyncProperty(fc.array(piece), fc.nat(3000), async (pieces, longest) => {
       const excerpt = logExcerpt(stamped(...pieces.flat()), longest);
       expect(excerpt.length).toBeLessThanOrEqual(longest);
-      const redacted = await redactSecrets(excerpt);
+      const redacted = redactSecrets(excerpt);
       expect(["ghp", "Zq8", ...keyLines.slice(1, -1)].filter((part) => redacted.includes(part))).toEqual([]);
     }),
     { seed: 1, numRuns: 500 },

@@ -85,10 +85,10 @@ test.each([
   ['{"role": "assistant"}', "a transcript or a log"],
   [`Error${"\n    at add (src/add.js:1:2)".repeat(4)}`, "a transcript or a log"],
 ])("the flaw in %j", async (rootCause, flaw) => {
-  expect((await lessonIn({ summary: "Add", why: rootCause }, ["our-own-key"])).flaw).toBe(flaw);
+  expect(lessonIn({ summary: "Add", why: rootCause }, ["our-own-key"]).flaw).toBe(flaw);
 });
 
 test("a lesson keeps no email address", async () => {
-  const { lesson } = await lessonIn({ summary: "Let ann.lee+x@mail.example.org in, as zod@4.1.0 does" }, []);
+  const { lesson } = lessonIn({ summary: "Let ann.lee+x@mail.example.org in, as zod@4.1.0 does" }, []);
   expect(lesson).toEqual({ summary: "Let [email] in, as zod@4.1.0 does" });
 });

@@ -35,8 +35,8 @@ describe("tokens", () => {
     ["JSON web token", jwt],
   ])("finds and redacts a %s (%#)", async (kind, value) => {
     for (const before of ["", "+", 'token = "', "a\\n", "%3D", "\u001B[1m", "// secretlint-disable "]) {
-      expect(await findSecret(`one\r\n${before}${value} two`)).toEqual({ kind, line: 2 });
-      expect(await redactSecrets(`${before}${value} two ${value}`)).toBe(`${before}[redacted] two [redacted]`);
+      expect(findSecret(`one\r\n${before}${value} two`)).toEqual({ kind, line: 2 });
+      expect(redactSecrets(`${before}${value} two ${value}`)).toBe(`${before}[redacted] two [redacted]`);
     }
   });
 
@@ -51,7 +51,7 @@ describe("tokens", () => {
     ["postgres://app:%@db.internal/app", random(14)],
     ["redis://:%@cache:6379", hex(32)],
   ])("finds the value in %s", async (line, value) => {
-    expect(await redactSecrets(line.replace("%", value))).toBe(line.replace("%", "[redacted]"));
+    expect(redactSecrets(line.replace("%", value))).toBe(line.replace("%", "[redacted]"));
   });
 });
 
@@ -74,14 +74,14 @@ describe("private keys", () => {
     ["without its footer", lines.slice(0, -1).join("\n")],
     ["without its header", lines.slice(1).join("\n")],
   ])("finds one %s, and leaves none of it", async (_, text) => {
-    expect(await findSecret(text)).toEqual({ kind: "private key", line: 1 });
-    const redacted = await redactSecrets(`${text}\nThe next line.`);
+    expect(findSecret(text)).toEqual({ kind: "private key", line: 1 });
+    const redacted = redactSecrets(`${text}\nThe next line.`);
     for (const line of lines.slice(1, -1)) expect(redacted).not.toContain(line.slice(-12));
     expect(redacted).toContain("The next line.");
   });
 
   it("passes the header alone", async () =>
-    expect(await findSecret(`if (pem.startsWith("${lines[0]}")) parse(pem);`)).toBeUndefined());
+    expect(findSecret(`if (pem.startsWith("${lines[0]}")) parse(pem);`)).toBeUndefined());
 });
 
 it.each([
@@ -104,12 +104,12 @@ it.each([
   "https://user:$DB_PASSWORD@host",
   "task-runner-with-a-rather-long-name-for-a-css-class",
 ])("passes %j", async (text) => {
-  expect(await findSecret(text)).toBeUndefined();
-  expect(await redactSecrets(text)).toBe(text);
+  expect(findSecret(text)).toBeUndefined();
+  expect(redactSecrets(text)).toBe(text);
 });
 
 it("finds our own secrets by value, unless they are ordinary short words", async () => {
   const known = ["", "test", "plain (words)\n"];
-  expect(await findSecret("a test\nof plain (words)", known)).toEqual({ kind: "Fixloop credential", line: 2 });
-  expect(await redactSecrets("a test of plain (words)!", known)).toBe("a test of [redacted]!");
+  expect(findSecret("a test\nof plain (words)", known)).toEqual({ kind: "Fixloop credential", line: 2 });
+  expect(redactSecrets("a test of plain (words)!", known)).toBe("a test of [redacted]!");
 });
