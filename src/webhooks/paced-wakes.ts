@@ -4,9 +4,7 @@ import type { Reduced } from "./reduce.ts";
 
 interface Gathering {
   subjects: Set<string>;
-  /** Whether a hint has come since the last look. */
-  isBusy: boolean;
-  looks: number;
+  pause: NodeJS.Timeout;
 }
 
 /**
@@ -31,7 +29,7 @@ export class PacedWakes {
     const gathering = this.#gatherings.get(repositoryId);
     if (gathering) {
       gathering.subjects.add(subject);
-      gathering.isBusy = true;
+      gathering.pause.refresh();
       return;
     }
     wake(this.#store, "lifecycle", subject);
@@ -40,16 +38,15 @@ export class PacedWakes {
 
   /** A process that ends meanwhile leaves the wake-ups to the sweep. */
   #gather(repositoryId: number | undefined): void {
-    const gathering: Gathering = { subjects: new Set(), isBusy: false, looks: 0 };
-    this.#gatherings.set(repositoryId, gathering);
-    const { pauseMs, longestMs } = gatheringTimes(this.#store.timers);
-    const timer = setInterval(() => {
-      const goesOn = gathering.isBusy && ++gathering.looks * pauseMs < longestMs;
-      gathering.isBusy = false;
-      if (goesOn) return;
-      clearInterval(timer);
+    const subjects = new Set<string>();
+    const release = (): void => {
+      for (const timer of [pause, deadline]) clearTimeout(timer);
       this.#gatherings.delete(repositoryId);
-      for (const subject of gathering.subjects) wake(this.#store, "lifecycle", subject);
-    }, pauseMs).unref();
+      for (const subject of subjects) wake(this.#store, "lifecycle", subject);
+    };
+    const { pauseMs, longestMs } = gatheringTimes(this.#store.timers);
+    const pause = setTimeout(release, pauseMs).unref();
+    const deadline = setTimeout(release, longestMs).unref();
+    this.#gatherings.set(repositoryId, { subjects, pause });
   }
 }

@@ -1,4 +1,4 @@
-import { type Figure, milliseconds } from "../figures.ts";
+import { type Figure, median, milliseconds } from "../figures.ts";
 import { STORED, storing } from "./ingest.ts";
 import { ACTIVITY, ACTIVITY_AND_CHECKS, webhooksAbout } from "./payloads.ts";
 import { changePullRequests, control } from "./pull-requests.ts";
@@ -39,30 +39,34 @@ export function storm(stage: Stage): Promise<Figure[]> {
         mustEqual("The textbook's failed jobs", await queue.getFailedCount(), 0);
       },
     };
-    const requests = { fixloop: 0, textbook: 0 };
+    const requests = { fixloop: [] as number[], textbook: [] as number[] };
     const peak = { serve: 0, worker: 0 };
-    const { figure, ratio } = await interleave(ROUNDS, {
+    const sides = {
       async fixloop() {
         const result = await stormOnFixloop(stage);
-        requests.fixloop += result.requests / ROUNDS;
+        requests.fixloop.push(result.requests);
         peak.serve = Math.max(peak.serve, await megabytes(serve));
         peak.worker = Math.max(peak.worker, await megabytes(worker));
         return result.seconds;
       },
       async textbook() {
         const result = await weather(stage, ACTIVITY, textbook);
-        requests.textbook += result.requests / ROUNDS;
+        requests.textbook.push(result.requests);
         return result.seconds;
       },
-    });
+    };
+    // Fresh processes spend their first seconds compiling: a tenth of the textbook's storm, and all of ours.
+    const cold = await interleave(1, sides);
+    const { figure, ratio } = await interleave(ROUNDS, sides);
     const withChecks = await stormOnFixloop(stage, ACTIVITY_AND_CHECKS);
     return [
       ratio("settled_vs_textbook", "textbook", "fixloop"),
+      cold.ratio("settled_vs_textbook_cold", "textbook", "fixloop"),
       figure("settled_after", "fixloop", "s"),
       figure("settled_after_textbook", "textbook", "s"),
       { name: "settled_after_with_checks", value: withChecks.seconds, unit: "s" },
-      { name: "storm_github_requests", value: requests.fixloop, unit: "requests" },
-      { name: "storm_github_requests_textbook", value: requests.textbook, unit: "requests" },
+      { name: "storm_github_requests", value: median(requests.fixloop), unit: "requests" },
+      { name: "storm_github_requests_textbook", value: median(requests.textbook), unit: "requests" },
       { name: "memory_after_storm_serve", value: peak.serve, unit: "MB" },
       { name: "memory_after_storm_worker", value: peak.worker, unit: "MB" },
     ];
