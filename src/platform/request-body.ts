@@ -3,7 +3,8 @@ import type { IncomingMessage } from "node:http";
 /** A body is held whole before its signature can be checked, so anybody could fill the memory with unfinished ones. */
 export const MAX_ARRIVING_BYTES = 128 * 1024 * 1024;
 /** Small pieces are joined as they come, or a body sent byte by byte would cost a hundred times its size. */
-const SMALL_PIECE = 1024;
+const SMALL_PIECE = 256;
+const FEW_PIECES = 32;
 
 /** The bytes that each unfinished body holds. They share the process's memory, whichever server they came to. */
 const arriving = new Map<IncomingMessage, number>();
@@ -24,9 +25,7 @@ export function readBody(request: IncomingMessage, limit: number): Promise<strin
         letGo();
         return resolve(undefined);
       }
-      const last = chunks.at(-1);
-      if (last && last.length < SMALL_PIECE) chunks[chunks.length - 1] = Buffer.concat([last, chunk]);
-      else chunks.push(chunk);
+      if (chunks.push(chunk) > FEW_PIECES + size / SMALL_PIECE) chunks.push(Buffer.concat(chunks.splice(0)));
       hold(request, size);
     });
     request.on("end", () => {
@@ -49,7 +48,7 @@ function hold(request: IncomingMessage, bytes: number): void {
   if (arrivingBytes <= MAX_ARRIVING_BYTES) return;
   const [largest] = [...arriving].reduce((one, other) => (other[1] > one[1] ? other : one));
   release(largest);
-  largest.socket.destroy();
+  largest.destroy(new Error("Too much was arriving at once"));
 }
 
 function release(request: IncomingMessage): void {

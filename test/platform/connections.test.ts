@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { IncomingMessage } from "node:http";
 import { type AddressInfo, Socket } from "node:net";
 import { PassThrough } from "node:stream";
+import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { limitedServer, MAX_CONNECTIONS } from "../../src/platform/connections.ts";
 import { MAX_ARRIVING_BYTES, readBody } from "../../src/platform/request-body.ts";
@@ -50,20 +51,31 @@ test("unfinished bodies are cut off past their common limit, and a small slow on
 
 test("the common limit holds at each piece, however fast they come, and bodies that ended count for nothing", async () => {
   const piece = Buffer.alloc(MAX_ARRIVING_BYTES / 8);
-  const upload = (pieces: number) => {
+  const upload = async (pieces: number) => {
     const request = new IncomingMessage(new Socket());
-    const body = readBody(request, MAX_ARRIVING_BYTES).catch(() => undefined);
-    for (let sent = 0; sent < pieces; sent++) request.emit("data", piece);
+    const body = readBody(request, MAX_ARRIVING_BYTES).catch((error) => error.message);
+    await setImmediate();
+    for (let sent = 0; sent < pieces; sent++) request.push(piece);
     return { request, body };
   };
-  const hungUp = upload(8);
-  hungUp.request.emit("error", new Error("aborted"));
-  upload(1).request.emit("end");
+  (await upload(8)).request.destroy(new Error("Hung up"));
+  (await upload(1)).request.push(null);
 
-  const uploads = [upload(2), upload(5), upload(1)];
+  const uploads = [await upload(2), await upload(5), await upload(1)];
   const cutOff = () => uploads.map(({ request }) => request.socket.destroyed);
   expect(cutOff()).toEqual([false, false, false]);
-  uploads.push(upload(1));
+  uploads.push(await upload(1));
   expect(cutOff()).toEqual([false, true, false, false]);
-  for (const { request } of uploads) request.emit("error", new Error("aborted"));
+  for (const { request } of uploads) request.destroy(new Error("Hung up"));
+  expect(await uploads[1].body).toContain("Too much");
+});
+
+test("a body that comes in crumbs is put together in order", async () => {
+  const request = new IncomingMessage(new Socket());
+  const body = readBody(request, MAX_ARRIVING_BYTES);
+  await setImmediate();
+  const text = Array.from({ length: 5000 }, (_, number) => `é${number}`).join();
+  for (const byte of Buffer.from(text)) request.push(Buffer.of(byte));
+  request.push(null);
+  expect(await body).toBe(text);
 });
