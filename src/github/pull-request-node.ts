@@ -106,7 +106,7 @@ export const ThreadState = z.object({ isResolved: z.boolean() });
 
 export function pullRequestFields(number: number): string {
   return `${GLANCE}
-    headRefName baseRefName isCrossRepository mergeCommit { oid } headRef { target { oid } }
+    headRefName baseRefName isCrossRepository closedAt mergeCommit { oid } headRef { target { oid } }
     closingIssuesReferences(first: 25) { nodes { number repository { databaseId } } }
     commits(last: 1) {
       nodes { commit {
@@ -173,6 +173,7 @@ export const PullRequestNode = GlanceNode.extend({
   headRefName: z.string(),
   baseRefName: z.string(),
   isCrossRepository: z.boolean(),
+  closedAt: z.string().nullable(),
   mergeCommit: Oid.nullable(),
   headRef: z.object({ target: Oid }).nullable(),
   closingIssuesReferences: nodes(z.object({ number: z.int(), repository: z.object({ databaseId: z.int() }) })),
@@ -229,6 +230,7 @@ export function factsOf(
     fork: node.isCrossRepository,
     baseBranch: node.baseRefName,
     baseHead: node.baseRef?.target.oid ?? "",
+    ...(state !== "open" && node.closedAt && { closedAt: node.closedAt }),
     mergeCommit: node.mergeCommit?.oid ?? null,
     closes: node.closingIssuesReferences
       .filter(({ repository }) => repository.databaseId === repositoryId)

@@ -47,6 +47,7 @@ export interface PullRequestFacts {
   baseBranch: string;
   baseHead: string;
   mergeCommit: string | null;
+  closedAt?: string;
   /** The issues of the same repository that merging it closes. */
   closes: number[];
   draft: boolean;

@@ -30,8 +30,7 @@ const COUNTED_EVENTS = {
 } satisfies Source["figures"];
 
 /** The kinds of event that are recorded for the metrics alone. */
-export type MetricEvent =
-  (typeof COUNTED_EVENTS)[keyof typeof COUNTED_EVENTS] | "first_push_passed" | "closed_after_end";
+export type MetricEvent = (typeof COUNTED_EVENTS)[keyof typeof COUNTED_EVENTS] | "first_push_passed";
 
 const WITH_PULL_REQUEST =
   "goals join subjects on (subjects.repository_id, subjects.number) = (goals.repository_id, pull_request)";
@@ -43,10 +42,8 @@ const FINISHED = `
   select id, goals.repository_id, ended_at, turns_spent, facts ->> 'state'
   from ${WITH_PULL_REQUEST} where stage = 'closed' and ${ON_ISSUE}
   union all
-  select goals.id, goals.repository_id, coalesce(closing.at, observed_at), turns_spent, facts ->> 'state'
-  from ${WITH_PULL_REQUEST}
-  left join events closing on closing.id = 'closed_after_end:' || goals.id and facts ->> 'state' = 'closed'
-  where stage in ('stopped', 'triaged', 'commented') and ${ON_ISSUE}`;
+  select id, goals.repository_id, coalesce((facts ->> 'closedAt')::timestamptz, observed_at), turns_spent, facts ->> 'state'
+  from ${WITH_PULL_REQUEST} where stage in ('stopped', 'triaged', 'commented') and ${ON_ISSUE}`;
 
 const REVIEW_READY = "kind = 'stage_changed' and data ->> 'stage' in ('review_wait', 'merge_ready')";
 

@@ -19,9 +19,6 @@ export async function notePullRequest(store: Store, subject: Subject, facts: Pul
   const reviewed = facts.reviews.map(({ author }) => author);
   await noteReviewers(store, goal, { reviewed, passedOver: facts.state === "merged" ? "all" : [] });
   if (isAdopted(goal)) return;
-  // A later edit would move the time of the observation. That of a merge is never replaced.
-  if (facts.state === "closed" && goal.ending && goal.ending.outcome !== "closed")
-    await noteOnce(store, goal, "closed_after_end");
   const verdict = firstPushVerdict(facts, goal.tracking);
   if (verdict) await noteOnce(store, goal, `first_push_${verdict}`);
   for (const { id } of facts.reviews.filter((review) => review.verdict === "changes_requested"))
