@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Insertable, sql } from "kysely";
 import type { Row, Schema } from "../platform/schema.ts";
 import type { QueueName } from "../platform/storage/queues.ts";
+import { URGENT_ACTION } from "../policy/lifecycle/gathering.ts";
 import { forgetFailures } from "./failures.ts";
 import type { Database, Tx } from "./transaction.ts";
 
@@ -71,7 +72,7 @@ export async function postpone(db: Database, entries: Entry[], until: Date | nul
   return numUpdatedRows > 0;
 }
 
-/** Leaves out the webhooks' hints that came after `hintsUntil`. */
+/** Leaves out the hints that may be gathered, and came after `hintsUntil`. */
 export function subjectsWithDueEntries(
   db: Database,
   now: Date,
@@ -82,7 +83,12 @@ export function subjectsWithDueEntries(
     .select(["queue", "subject"])
     .distinct()
     .where("due_at", "<=", now)
-    .where((eb) => eb("queue", "!=", "lifecycle").or("received_at", "<=", hintsUntil).or("id", "like", `${NOTE}%`))
+    .where((eb) =>
+      eb("queue", "!=", "lifecycle")
+        .or("received_at", "<=", hintsUntil)
+        .or("id", "like", `${NOTE}%`)
+        .or(sql`facts ->> 'action'`, "=", URGENT_ACTION),
+    )
     .execute();
 }
 

@@ -1,10 +1,14 @@
 import { type Store, wake } from "../kernel/transaction.ts";
-import { gatheringTimes } from "../policy/lifecycle/gathering.ts";
+import { gatheringTimes, URGENT_ACTION } from "../policy/lifecycle/gathering.ts";
 import type { Reduced } from "./reduce.ts";
+
+/** A burst about this many subjects is a storm. */
+const STORM_SUBJECTS = 10;
 
 interface Gathering {
   subjects: Set<string>;
-  pause: NodeJS.Timeout;
+  began: number;
+  lastHint: number;
 }
 
 /**
@@ -14,39 +18,43 @@ interface Gathering {
 export class PacedWakes {
   readonly #store: Store;
   readonly #gatherings = new Map<number | undefined, Gathering>();
+  /** Storms pause together: while several repositories take turns, a gap in one of them is no end. */
+  #lastStormHint = 0;
 
   constructor(store: Store) {
     this.#store = store;
   }
 
   add({ queue, subject, facts }: Reduced): void {
-    // Somebody is waiting for a command, and other work may be waiting for a merge or an issue's end.
-    if (queue === "lifecycle" && facts.action !== "closed") this.#hint(facts.repository?.id, subject);
+    if (queue === "lifecycle" && facts.action !== URGENT_ACTION) this.#hint(facts.repository?.id, subject);
     else if (queue) wake(this.#store, queue, subject);
   }
 
   #hint(repositoryId: number | undefined, subject: string): void {
+    const now = performance.now();
     const gathering = this.#gatherings.get(repositoryId);
     if (gathering) {
-      gathering.subjects.add(subject);
-      gathering.pause.refresh();
+      gathering.lastHint = now;
+      if (gathering.subjects.add(subject).size >= STORM_SUBJECTS) this.#lastStormHint = now;
       return;
     }
     wake(this.#store, "lifecycle", subject);
-    this.#gather(repositoryId);
+    const fresh: Gathering = { subjects: new Set(), began: now, lastHint: now };
+    this.#gatherings.set(repositoryId, fresh);
+    this.#releaseWhenDue(repositoryId, fresh);
   }
 
   /** A process that ends meanwhile leaves the wake-ups to the sweep. */
-  #gather(repositoryId: number | undefined): void {
-    const subjects = new Set<string>();
-    const release = (): void => {
-      for (const timer of [pause, deadline]) clearTimeout(timer);
-      this.#gatherings.delete(repositoryId);
-      for (const subject of subjects) wake(this.#store, "lifecycle", subject);
-    };
+  #releaseWhenDue(repositoryId: number | undefined, gathering: Gathering): void {
+    const { subjects, began, lastHint } = gathering;
     const { pauseMs, longestMs } = gatheringTimes(this.#store.timers);
-    const pause = setTimeout(release, pauseMs).unref();
-    const deadline = setTimeout(release, longestMs).unref();
-    this.#gatherings.set(repositoryId, { subjects, pause });
+    const quietSince = subjects.size >= STORM_SUBJECTS ? this.#lastStormHint : lastHint;
+    const waitMs = Math.min(quietSince + pauseMs, began + longestMs) - performance.now();
+    if (waitMs > 0) {
+      setTimeout(() => this.#releaseWhenDue(repositoryId, gathering), waitMs).unref();
+      return;
+    }
+    this.#gatherings.delete(repositoryId);
+    for (const subject of subjects) wake(this.#store, "lifecycle", subject);
   }
 }

@@ -35,12 +35,13 @@ describe("lost and early webhooks", () => {
   test("the sweep leaves a hint alone for as long as the receiver may be gathering it", async () => {
     const { app } = world.service;
     const received_at = new Date(Date.now() + 60_000);
-    const entry = (id: string, queue: "lifecycle" | "commands") =>
-      ({ id, queue, subject: `1:${id}`, facts: {}, received_at, due_at: received_at }) as const;
+    const entry = (id: string, queue: "lifecycle" | "commands", facts = {}) =>
+      ({ id, queue, subject: `1:${id}`, facts, received_at, due_at: received_at }) as const;
     await addEntries(world.db, [
       entry("hint", "lifecycle"),
       entry("note:own", "lifecycle"),
       entry("order", "commands"),
+      entry("merge", "lifecycle", { action: "closed" }),
     ]);
     const wokenAfter = async (ms: number) => {
       const wake = vi.fn(async () => {});
@@ -48,8 +49,8 @@ describe("lost and early webhooks", () => {
       return wake.mock.calls.map(([, subject]: any) => subject).filter((subject) => subject.startsWith("1:"));
     };
     const { longestMs } = gatheringTimes(app.timers);
-    expect((await wokenAfter(longestMs - 1)).sort()).toEqual(["1:note:own", "1:order"]);
-    expect((await wokenAfter(longestMs)).sort()).toEqual(["1:hint", "1:note:own", "1:order"]);
+    expect((await wokenAfter(longestMs - 1)).sort()).toEqual(["1:merge", "1:note:own", "1:order"]);
+    expect((await wokenAfter(longestMs)).sort()).toEqual(["1:hint", "1:merge", "1:note:own", "1:order"]);
     await world.db.deleteFrom("inbox").where("received_at", "=", received_at).execute();
   });
 

@@ -55,3 +55,15 @@ test("a busy repository holds up no other, no command and no merge", () => {
   for (const queue of ["commands", "commands", null] as const) wakes.add({ queue, subject: "1:1", facts: {} });
   expect(woken).toEqual(["lifecycle 1:1", "lifecycle 2:1", "lifecycle 1:1", "commands 1:1", "commands 1:1"]);
 });
+
+test("storms that take turns are gathered until all pause, and hold up no small burst", () => {
+  hint("9:1");
+  hint("9:2");
+  for (let turn = 0; turn < 12; turn++) {
+    for (let number = 0; number < 20; number++) hint(`${turn % 4}:${number}`);
+    vi.advanceTimersByTime(REST_MS / 20);
+  }
+  expect(woken).toEqual(["9:1", "0:0", "1:0", "9:2", "2:0", "3:0"].map((subject) => `lifecycle ${subject}`));
+  vi.advanceTimersByTime(REST_MS / 20);
+  expect(woken).toHaveLength(6 + 4 * 20);
+});
