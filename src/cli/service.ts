@@ -36,6 +36,8 @@ export async function startService(
   roles: Roles,
   env = process.env,
 ): Promise<Service> {
+  // On a machine with memory to spare, V8 lets garbage grow to three times what is live before it collects.
+  setFlagsFromString("--heap-growing-percent=25");
   const cleanup = new Cleanup();
   try {
     const chat = await loadChat(settings.chatFile, env);
@@ -71,11 +73,7 @@ export async function startService(
     };
     await Promise.all([app.github.probot.ready(), adoptOperatorLimits(app)]);
     const url = roles.server ? await startServer({ app, storage, settings, credentials, cleanup }) : undefined;
-    if (roles.workers) {
-      // On a machine with memory to spare, V8 lets their garbage grow to three times what is live before it collects.
-      setFlagsFromString("--heap-growing-percent=50");
-      await startWorkers(app);
-    }
+    if (roles.workers) await startWorkers(app);
     return { app, url, close: () => cleanup.run() };
   } catch (error) {
     await cleanup.run();
