@@ -14,7 +14,7 @@ type Resource = Limit["resource"];
 /** What is left of each installation's rate limits, shared by all processes through the database. */
 export class ApiBudget {
   readonly #store: Pick<Store, "db" | "clock">;
-  readonly #recent = new Map<number, { limits: Promise<Limit[]>; until: Date }>();
+  readonly #recent = new Map<number, { limits: Promise<Limit[]>; at: Date }>();
 
   constructor(store: Pick<Store, "db" | "clock">) {
     this.#store = store;
@@ -63,9 +63,9 @@ export class ApiBudget {
 
   #limitsOf(installationId: number, now: Date): Promise<Limit[]> {
     const recent = this.#recent.get(installationId);
-    if (recent && recent.until > now) return recent.limits;
+    if (recent && Math.abs(millisecondsBetween(recent.at, now)) < REUSE_MS) return recent.limits;
     const limits = limitsOf(this.#store.db, installationId, now);
-    this.#recent.set(installationId, { limits, until: later(now, REUSE_MS) });
+    this.#recent.set(installationId, { limits, at: now });
     return limits;
   }
 

@@ -5,6 +5,7 @@ import { Unreachable } from "../github/errors.ts";
 import type { ConfigFile, RepositorySnapshot } from "../github/snapshot.ts";
 import { readGlances } from "../github/snapshot.ts";
 import { findRepository, saveRepository, setAccess } from "../kernel/repositories.ts";
+import { digest } from "../platform/digest.ts";
 import { parseConfigFile } from "../policy/config-file.ts";
 import type { Repository } from "../policy/goal/state.ts";
 import { firstFew } from "../policy/wording/list.ts";
@@ -87,7 +88,7 @@ async function readWherever<Snapshot extends RepositorySnapshot>(
 function readConfig(
   file: ConfigFile | undefined,
 ): Pick<Repository, "config_problems"> & Partial<Pick<Repository, "config">> {
-  const key = JSON.stringify(file ?? null);
+  const key = digest(file ?? null);
   const parsed = recentConfigs.get(key) ?? parseConfigFile(file);
   recentConfigs.set(key, parsed);
   return "config" in parsed ? { ...parsed, config_problems: [] } : { config_problems: firstFew(parsed.problems) };

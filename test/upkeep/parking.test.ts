@@ -55,6 +55,7 @@ test.each([
   [new MemoryError("OpenViking did not answer.", { cause: new Error("private") }), "outage"],
   [z.object({ id: z.int() }).safeParse("<html>private</html>").error, "outage"],
   [z.object({ id: z.int() }).safeParse({ id: "private" }).error, "fault"],
+  [z.strictObject({}).safeParse({ private: 1 }).error, "fault"],
   [new Refusal("No."), "refusal"],
   [new TypeError("private"), "fault"],
   ["private", "fault"],

@@ -37,7 +37,9 @@ export function diagnose(error: unknown, now: Date): Diagnosis {
 
 /** Such as a proxy's page, or a body that was cut short. A reply with a wrong field would be wrong again. */
 function isNoReply(error: unknown): boolean {
-  return error instanceof ZodError && error.issues.every(({ path }) => path.length === 0);
+  return (
+    error instanceof ZodError && error.issues.every(({ code, path }) => code === "invalid_type" && path.length === 0)
+  );
 }
 
 /** Counts a failed try, and parks the work if that was one too many. */
